@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from satmines.compiler.automatic import AUTO, automatic_encoding
@@ -21,8 +22,15 @@ BUILTIN = (*PLAIN, *TOTALS)
 ENTRY_POINT_GROUP = "satmines.encoders"
 
 _ARGUMENTS = ("literals", "bound", "sink", "weights")
-_RESERVED = frozenset({AUTO, *(encoder.name for encoder in BUILTIN)})
-_encoders = {encoder.name: encoder for encoder in BUILTIN}
+# The first release's names. Users may have given any other to an encoder of their own.
+_RESERVED = re.compile(
+    "auto|direct|native|structured|pairwise|ladder|bitwise|seqcounter|(sort|card)netwrk|"
+    "(m|km)?totalizer|"
+    "pb-(bdd|seqcounter|sortnetwrk|adder|binmerge|watchdog|totalizer|mixedradix|best)"
+)
+_PIN = "builtin:"  # before a name, it means the built-in encoder even if a user's has that name
+_built_in = {encoder.name: encoder for encoder in BUILTIN}
+_encoders: dict[str, Encoder] = {}  # the users' own
 
 
 def register_encoder(
@@ -85,24 +93,30 @@ def _parameter(key: str, given: Parameter | Value) -> Parameter:
 
 def install(encoder: Encoder) -> None:
     """Register an encoder that is already made, with its parameters at their defaults."""
-    if encoder.name in _RESERVED:
+    if _RESERVED.fullmatch(encoder.name):
         raise InputError(f"the encoding '{encoder.name}' is built in: choose another name")
     _encoders[encoder.name] = replace(encoder, changed={}) if encoder.changed else encoder
 
 
 def registered() -> dict[str, Encoder]:
-    """The encoders that are known so far, by name."""
+    """The users' encoders that are known so far, by name."""
     return dict(_encoders)
 
 
-def is_built_in(encoder: Encoder) -> bool:
-    return encoder.name in _RESERVED
+def built_in(name: str) -> Encoder:
+    """For our own choices, which a user's encoder of the same name must not change."""
+    return _built_in[name]
+
+
+def pinned(spec: str) -> str:
+    """The spelling that means the built-in encoder, whatever a user has registered."""
+    return _PIN + spec if _is_shadowed(spec.partition(",")[0]) else spec
 
 
 def own_encoders(*specs: str) -> list[Encoder]:
     """Those of these that are not built in."""
     encoders = map(find_encoder, sorted(set(specs) - {AUTO}))
-    return [encoder for encoder in encoders if not is_built_in(encoder)]
+    return [encoder for encoder in encoders if encoder.name in _encoders]
 
 
 def find_encoder(spec: str) -> Encoder:
@@ -110,12 +124,26 @@ def find_encoder(spec: str) -> Encoder:
     name, *settings = spec.split(",")
     if name == AUTO and settings:
         raise InputError(f"encoding '{AUTO}' has no parameters")
+    return _named(name).configured(settings) if settings else _named(name)
+
+
+def _named(name: str) -> Encoder:
+    bare = name.removeprefix(_PIN)
+    if bare in _built_in and not _is_shadowed(bare):
+        return _built_in[bare]
+    if bare in _built_in and bare != name:
+        return replace(_built_in[bare], name=name)
     if name not in _encoders:  # only then are the installed packages searched, as that is slow
         plug_ins = _plug_ins()
         if name not in plug_ins:
-            raise InputError(unknown_name("encoding", name, {AUTO, *_encoders, *plug_ins}))
+            raise InputError(unknown_name("encoding", name, {AUTO, *encoder_names()}))
         _load(plug_ins[name])
-    return _encoders[name].configured(settings) if settings else _encoders[name]
+    return _encoders[name]
+
+
+def _is_shadowed(name: str) -> bool:
+    """Whether a user's encoder, registered or installed, has this built-in name."""
+    return not _RESERVED.fullmatch(name) and (name in _encoders or name in _plug_in_names())
 
 
 def linear_encoder(spec: str) -> Encoder:
@@ -125,12 +153,18 @@ def linear_encoder(spec: str) -> Encoder:
 
 def encoder_for(name: str, size: int, bound: int) -> Encoder:
     """As `find_encoder`, with `auto` for the best one for a board's sum."""
-    return find_encoder(automatic_encoding(size, bound) if name == AUTO else name)
+    return built_in(automatic_encoding(size, bound)) if name == AUTO else find_encoder(name)
 
 
 def encoder_names() -> list[str]:
     """Every name, the built-in ones first. No plug-in is loaded."""
-    return [*_encoders, *sorted(_plug_ins().keys() - _encoders.keys() - _RESERVED)]
+    plug_ins = sorted(_plug_ins().keys() - {AUTO})
+    return list(dict.fromkeys([*map(pinned, _built_in), *_encoders, *plug_ins]))
+
+
+@cache
+def _plug_in_names() -> frozenset[str]:
+    return frozenset(_plug_ins())
 
 
 def _plug_ins() -> dict[str, "EntryPoint"]:
