@@ -6,11 +6,11 @@ Dropping clues only ever adds solutions, so a clue that is needed once stays nee
 """
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
 from satmines.compiler.board import compile_board
-from satmines.compiler.clues import clue_clauses
 from satmines.compiler.formula import Formula
 from satmines.compiler.recipes import textbook
 from satmines.errors import LimitError
@@ -19,7 +19,6 @@ from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 from satmines.solvers.choice import choose_solver
 from satmines.solvers.session import Session
-from satmines.sums.model import NO_CELL
 
 
 def needed_clues(layout: Bools, order: Ints, budget: Budget) -> Bools:
@@ -66,10 +65,12 @@ class _Puzzle:
     def add(self, clue: int) -> None:
         switch = self.switches[clue] = self.variables + 1
         self.variables += 2
-        members = np.array([list(self._around(clue))], np.int32)
-        near = members[members != NO_CELL]
-        needs = np.array([self.layout.reshape(-1)[near].sum()], np.int8)
-        clauses = [clause for block in clue_clauses(members, needs) for clause in block.tolist()]
+        near = list(self._around(clue))
+        need = sum(self.planted[cell] > 0 for cell in near)
+        clauses = [
+            *combinations([-cell - 1 for cell in near], need + 1),
+            *combinations([cell + 1 for cell in near], len(near) - need + 1),
+        ]
         self.session.add_clauses([-switch, *clause] for clause in [[-clue - 1], *clauses])
         self.session.add_clauses([[-switch - 1, *(-self.planted[c] for c in [clue, *near])]])
 
@@ -87,4 +88,5 @@ class _Puzzle:
         rows, cols = self.layout.shape
         row, col = divmod(place, cols)
         for r, c in NEIGHBOURS:
-            yield place + r * cols + c if 0 <= row + r < rows and 0 <= col + c < cols else NO_CELL
+            if 0 <= row + r < rows and 0 <= col + c < cols:
+                yield place + r * cols + c
