@@ -1,13 +1,15 @@
 """What a release promises to keep, in a form that can be stored and compared.
 
-It uses only public names, so any version can run it. With a release on PYTHONPATH,
-`python tests/promises/snapshots.py` stores that release's interface and clauses.
+It uses only public names, so any version can run it. With the first release on PYTHONPATH,
+`python tests/promises/snapshots.py` stores its interface and clauses.
 """
 
+import csv
 import dataclasses
 import hashlib
 import inspect
 import json
+import re
 from pathlib import Path
 
 import click
@@ -35,7 +37,7 @@ def interface():
             yield from _parameter_facts(name, value)
     for function in (satmines.compare, satmines.check_encoder):
         result = inspect.signature(function).return_annotation
-        yield from _member_facts(f"{function.__name__}()", result)
+        yield from member_facts(f"{function.__name__}()", result)
     yield from (f"Sink.{key}" for key in vars(satmines.Sink(0)) if not key.startswith("_"))
     yield from _command_facts("satmines", cli)
     for name in cli.list_commands(None):
@@ -46,10 +48,10 @@ def _class_facts(name, kind):
     yield from (f"{name} is a {base.__name__}" for base in kind.__mro__[1:-1])
     if not issubclass(kind, Exception):
         yield from _parameter_facts(name, kind)
-    yield from _member_facts(name, kind)
+    yield from member_facts(name, kind)
 
 
-def _member_facts(name, kind):
+def member_facts(name, kind):
     fields = [f.name for f in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
     own = [key for base in kind.__mro__ if "satmines" in base.__module__ for key in vars(base)]
     for key in dict.fromkeys(fields + own):
@@ -92,6 +94,24 @@ def _command_facts(name, command):
             yield f"{flag} is optional"
         if isinstance(option.default, str | int | float) and not option.is_flag:
             yield f"{flag} has the default {option.default}"
+
+
+def broken_facts(folder, facts):
+    """Those that a release stored in the folder, and that no longer hold."""
+    current = set(facts)
+    released = (folder / "interface.txt").read_text().splitlines()
+    required = dict(fact.split(" requires ") for fact in current if " requires " in fact)
+
+    def requires_less(fact):
+        name, _, arguments = fact.partition(" requires ")
+        words = [set(re.findall(r"\w+", text)) for text in (required.get(name, ""), arguments)]
+        return name in required and words[0] < words[1]
+
+    return [fact for fact in released if fact not in current and not requires_less(fact)]
+
+
+def table_rows(study):
+    return list(csv.DictReader((study / "table.csv").read_text().splitlines()))
 
 
 def clause_hash(board, recipe):

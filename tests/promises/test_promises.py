@@ -3,13 +3,18 @@
 All in `stored/` was written or read by that release. Never change it to make a test pass.
 """
 
-import csv
 import json
-import re
 import shutil
 
 import pytest
-from promises.snapshots import STORED, clause_hash, interface, recipe_named
+from promises.snapshots import (
+    STORED,
+    broken_facts,
+    clause_hash,
+    interface,
+    recipe_named,
+    table_rows,
+)
 
 import satmines
 from satmines.cli.main import run
@@ -23,16 +28,7 @@ STUDY = (
 
 
 def test_the_released_interface_is_still_there():
-    current = set(interface())
-    released = (STORED / "interface.txt").read_text().splitlines()
-    required = dict(fact.split(" requires ") for fact in current if " requires " in fact)
-
-    def requires_less(fact):
-        name, _, arguments = fact.partition(" requires ")
-        words = [set(re.findall(r"\w+", text)) for text in (required.get(name, ""), arguments)]
-        return name in required and words[0] < words[1]
-
-    assert [fact for fact in released if fact not in current and not requires_less(fact)] == []
+    assert broken_facts(STORED, interface()) == []
 
 
 @pytest.mark.parametrize("solver", (STORED / "solvers.txt").read_text().split())
@@ -59,14 +55,10 @@ def study(tmp_path, monkeypatch):
     return tmp_path / "study"
 
 
-def rows_of(table):
-    return list(csv.DictReader(table.read_text().splitlines()))
-
-
 def test_a_released_study_gives_the_same_table(study):
     (study / "table.csv").unlink()
     assert run(["report", "study"]) == 0
-    released, current = rows_of(STORED / "study" / "table.csv"), rows_of(study / "table.csv")
+    released, current = table_rows(STORED / "study"), table_rows(study)
     assert [{column: row[column] for column in released[0]} for row in current] == released
 
 
