@@ -7,9 +7,9 @@ from support import brute_force, need_module, random_board
 
 import satmines
 from satmines.engines.sat import formula_batches
+from satmines.formats.answers import read_answers
 from satmines.runtime.budget import Budget
 from satmines.solvers.choice import SOLVERS, choose_solver
-from satmines.solvers.output import read_answers
 from satmines.solvers.remarks import Remarks
 
 SOLVED = "SCIP Status        : problem is solved [optimal solution found]\nGap : 0.00 %\n"

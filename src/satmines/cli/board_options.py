@@ -30,6 +30,7 @@ class BoardSource(NamedTuple):
     mines: int | EllipsisType | None = ...
     symbols: str | None = None
     ignore_flags: bool = False
+    bound: int | None = None
 
     @property
     def name(self) -> str:
@@ -39,16 +40,20 @@ class BoardSource(NamedTuple):
         """For a command that takes no system."""
         return cast("Board", self._content(only_for=click.get_current_context().info_name))
 
-    def read_problem(self) -> "Board | System":
+    def read_problem(
+        self, *, heeds_objective: bool = False, heeds_projection: bool = False
+    ) -> "Board | System":
+        """What the command heeds gets no note that it is ignored."""
         from satmines.model.board import Board
 
-        if not isinstance(problem := self._content(), Board):
+        problem = self._content(heeds_objective=heeds_objective, heeds_projection=heeds_projection)
+        if not isinstance(problem, Board):
             from satmines.cli.systems import refuse_board_options
 
             refuse_board_options(problem)
         return problem
 
-    def _content(self, only_for: str | None = None) -> "Board | System":
+    def _content(self, **reading: Any) -> "Board | System":
         from satmines.formats.problem import read_problem
 
         refuse_terminal(self.path, "BOARD")
@@ -58,8 +63,9 @@ class BoardSource(NamedTuple):
             mines=self.mines,
             symbols=self.symbols,
             ignore_flags=self.ignore_flags,
+            bound=self.bound,
             notify=tell,
-            only_for=only_for,
+            **reading,
         )
 
 
@@ -102,7 +108,15 @@ _OPTIONS = (
 reading_options = functools.partial(with_options, _OPTIONS)
 
 
-def board_argument(command: _Command, *, required: bool = False) -> _Command:
+bound_option = click.option(
+    "--bound",
+    metavar="K",
+    type=int,
+    help="Make a system's objective a constraint: at most K, or at least K if it is maximised.",
+)
+
+
+def board_argument(command: _Command, *, required: bool = False, systems: bool = True) -> _Command:
     """Add [BOARD] and its options, and pass them to the command as the one keyword `source`."""
 
     @functools.wraps(command)
@@ -111,9 +125,12 @@ def board_argument(command: _Command, *, required: bool = False) -> _Command:
             raise click.UsageError("BOARD is an empty name.", click.get_current_context())
         path = None if is_standard(board) else board
         reading = {name: others.pop(name) for name in ("format", "symbols", "ignore_flags")}
+        reading["bound"] = others.pop("bound", None)
         return command(source=BoardSource(path, mines=stated_total(mines), **reading), **others)
 
-    return click.argument("board", type=PATH, required=required)(reading_options(with_source))
+    with_reading = reading_options(bound_option(with_source) if systems else with_source)
+    return click.argument("board", type=PATH, required=required)(with_reading)
 
 
 required_board_argument = functools.partial(board_argument, required=True)
+board_only_argument = functools.partial(board_argument, systems=False)

@@ -7,6 +7,7 @@ BOARD_FORMATS = tuple(FORMATS)
 SOLUTION_FORMS = ("grid", "box", "pairs", "coords", "json")
 SYSTEM_FORMATS = ("opb", "knf", "cnf+", "dimacs")
 ASSIGNMENT_FORMS = ("v", "json")  # for the solutions of a system
+ANSWER_FORMS = (*ASSIGNMENT_FORMS, "competition")  # for one solution with its verdict
 
 
 def check_name(kind: str, name: str, known: tuple[str, ...]) -> None:

@@ -28,10 +28,13 @@ def read_problem(
     ignore_flags: bool = False,
     notify: Callable[[str], None] | None = None,
     only_for: str | None = None,
+    bound: int | None = None,
+    heeds_objective: bool = False,
+    heeds_projection: bool = False,
 ) -> "Board | System":
     """As `read` or `read_system`, by the content. `notify` gets the notes on how it was read.
 
-    `only_for` names a command that takes boards alone.
+    `only_for` names a command that takes boards alone. What the caller heeds gets no note.
     """
     name, data = input_name(path), None
     if format in SYSTEM_FORMATS or os.fspath(path) == "-" or os.path.exists(path):
@@ -39,7 +42,7 @@ def read_problem(
     if data is not None and format in SYSTEM_FORMATS:
         if only_for:
             cause = f"expected a board, but this is a formula, and {only_for} is only for boards"
-            hint = "encode, solve, enumerate, count, check, decode and compare take it as a system"
+            hint = "solve, count, encode and most other commands take it as a system"
             raise InputError.at(name, None, cause, hint)
         from satmines.formats.systems.reader import parse_system
 
@@ -50,11 +53,14 @@ def read_problem(
             raise InputError.at(
                 name, None, cause, f"{option} is for boards", f"{flag} is for boards"
             )
-        system = parse_system(data, format, name)
+        system = parse_system(data, format, name, bound)
         if notify is not None:
-            for note in system.notes:
+            for note in system.notes_for(heeds_objective, heeds_projection):
                 notify(note)
         return system
+    if bound is not None and data is not None:
+        cause = "a bound is for a system's objective, and this is no system"
+        raise InputError.at(name, None, cause, "", "--mines sets a board's total")
     from satmines.formats.boards import reader
 
     options: dict[str, Any] = {

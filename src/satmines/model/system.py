@@ -1,27 +1,50 @@
 """A system of linear constraints on Boolean variables, and an assignment to those variables."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import operator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
-from satmines.errors import plural
+from satmines.errors import InputError, plural
+from satmines.model.linear import (
+    AT_LEAST,
+    AT_MOST,
+    EQUAL,
+    RELATIONS,
+    Objective,
+    constraint_text,
+    exact_arrays,
+    holding,
+    integers,
+)
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.decimals import decimal
 
-RELATIONS = ("<=", ">=", "=")
-AT_MOST, AT_LEAST, EQUAL = range(3)
+__all__ = ["AT_LEAST", "AT_MOST", "EQUAL", "RELATIONS"]
+__all__ += ["Assignment", "Assignments", "Objective", "System"]
+
+# The notes that do not apply to a caller who heeds the objective, or the projection.
+OBJECTIVE_IGNORED = (
+    "the objective is ignored: every solution counts, not only the best; "
+    "--bound K makes it a constraint, and optimize finds the best"
+)
+PROJECTION_IGNORED = (
+    "the projection is ignored: a solution assigns every variable; "
+    "count and enumerate heed it with --project"
+)
 
 _ROWS_AT_ONCE = 1 << 14  # as lists, these take a few MB
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class System:
-    """Constraints on the variables 1 to `variables`, as a file gave them. See `read_system`.
+    """Constraints on the variables 1 to `variables`. See `read_system` and `SystemBuilder`.
 
-    Constraint i has the terms from `starts[i]` up to `starts[i + 1]`. The weights and bounds are
-    int64 if no sum of them can overflow, and Python ints otherwise.
+    Row i has the terms from `starts[i]` up to `starts[i + 1]`. The weights and bounds are int64
+    if no sum of them can overflow, and Python ints otherwise. Most constraints take one row, but
+    a conditional equality or a soft clause takes several: see `owners`.
     """
 
     variables: int
@@ -30,9 +53,20 @@ class System:
     starts: Ints
     relations: Ints  # AT_MOST, AT_LEAST or EQUAL
     bounds: Ints
-    lines: Ints  # where each constraint starts in the file
+    lines: Ints  # where each row's constraint starts in the file, or 0
     name: str = "<system>"
-    notes: tuple[str, ...] = ()  # what the reader ignored, such as an objective
+    notes: tuple[str, ...] = ()  # what is in the file, but does not count among the constraints
+    objective: Objective | None = None
+    bound: int | None = None  # on the objective, which is then the last row too
+    names: tuple[str, ...] | None = None  # of the variables, unless they are numbered
+    projection: tuple[int, ...] | None = None  # the variables that the file says to count on
+    # A soft clause gets an extra variable, true just when the clause is false. These are the
+    # rows "the clause or its variable", for the variables after the user's in their order.
+    soft_rows: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    continues: Bools | None = None  # the rows that belong to the same constraint as the last
+    labels: Mapping[int, str] = field(default_factory=dict)  # by a constraint's first row
+    wordings: Mapping[int, str] = field(default_factory=dict)  # likewise, where the rows differ
+    objective_fault: str | None = None  # why the file's objective could not be kept
 
     def __post_init__(self) -> None:
         arrays = self.literals, self.weights, self.starts, self.relations, self.bounds, self.lines
@@ -43,19 +77,84 @@ class System:
         return len(self.bounds)
 
     def __repr__(self) -> str:
-        size = f"{plural(self.variables, 'variable')}, {plural(len(self), 'constraint')}"
+        size = f"{plural(self.variables, 'variable')}, {plural(self.constraints, 'constraint')}"
         return f"<System {self.name}: {size}>"
+
+    @property
+    def extra(self) -> int:
+        """How many variables of ours follow the user's. Their values follow from the user's."""
+        return len(self.soft_rows)
 
     @property
     def lengths(self) -> Ints:
         return np.diff(self.starts)
 
+    @property
+    def constraints(self) -> int:
+        """How many constraints the rows stand for."""
+        return len(self) - (0 if self.continues is None else int(self.continues.sum()))
+
+    @property
+    def owners(self) -> Ints:
+        """For each row, the index of its constraint, from 0 in the order given."""
+        return np.arange(len(self)) if self.continues is None else np.cumsum(~self.continues) - 1
+
+    def variable_name(self, variable: int) -> str:
+        return self.names[variable - 1] if self.names else f"x{variable}"
+
+    def named(self, assignment: "Assignment") -> dict[str, bool]:
+        """Each variable's value in a solution, by its name."""
+        values = enumerate(assignment.values.tolist(), 1)
+        return {self.variable_name(variable): value for variable, value in values}
+
+    def notes_for(self, heeds_objective: bool, heeds_projection: bool) -> tuple[str, ...]:
+        """The notes, but for those that say that something is ignored which the caller heeds."""
+        heeded = {OBJECTIVE_IGNORED: heeds_objective, PROJECTION_IGNORED: heeds_projection}
+        endings = tuple(filter(heeded.get, heeded))
+        return tuple(note for note in self.notes if not note.endswith(endings))
+
+    def required_objective(self) -> Objective:
+        """The objective, or an InputError that says why there is none."""
+        if self.objective is None:
+            raise InputError(self.objective_fault or f"{self.name}: this system has no objective")
+        return self.objective
+
+    def bounded(self, bound: int) -> "System":
+        """With the objective at most `bound`, or at least if it is maximised, as the last row.
+
+        An earlier bound is replaced.
+        """
+        objective = self.required_objective()
+        try:
+            bound = operator.index(bound)
+        except TypeError:
+            raise InputError(f"the bound must be a whole number, not {bound!r}") from None
+        rows = len(self) - (self.bound is not None)
+        terms = self.starts[rows]
+        weights, bounds = exact_arrays(
+            np.concatenate([self.weights[:terms], objective.weights]),
+            np.concatenate([self.bounds[:rows], integers([bound - objective.constant])]),
+        )
+        relation = AT_LEAST if objective.maximize else AT_MOST
+        return replace(
+            self,
+            literals=np.concatenate([self.literals[:terms], objective.literals]),
+            weights=weights,
+            starts=np.append(self.starts[: rows + 1], len(weights)),
+            relations=np.append(self.relations[:rows], np.int8(relation)),
+            bounds=bounds,
+            lines=np.append(self.lines[:rows], np.int32(objective.line)),
+            continues=None if self.continues is None else np.append(self.continues[:rows], False),
+            notes=self.notes_for(heeds_objective=True, heeds_projection=False),
+            bound=bound,
+        )
+
     def part(self, start: int, stop: int) -> "System":
-        """These constraints alone."""
+        """These rows alone, with the extra variables as ordinary ones."""
         starts = self.starts[start : stop + 1]
         terms, rows = slice(starts[0], starts[-1]), slice(start, stop)
         return System(
-            self.variables,
+            self.variables + self.extra,
             self.literals[terms],
             self.weights[terms],
             starts - starts[0],
@@ -70,7 +169,7 @@ class System:
         return (self.part(start, start + _ROWS_AT_ONCE) for start in starts)
 
     def rows(self) -> Iterator[tuple[list[int], list[int], str, int]]:
-        """Each constraint's literals, weights, relation ("<=", ">=" or "=") and bound."""
+        """Each row's literals, weights, relation ("<=", ">=" or "=") and bound."""
         for part in self.parts():
             literals, weights = part.literals.tolist(), part.weights.tolist()
             spans = pairwise(part.starts.tolist())
@@ -79,24 +178,65 @@ class System:
                 yield literals[start:stop], weights[start:stop], RELATIONS[relation], bound
 
     def row_sums(self, terms: Ints) -> Ints:
-        """For each constraint, the sum of these numbers, of which there is one for each term."""
+        """For each row, the sum of these numbers, of which there is one for each term."""
         running = np.concatenate([np.zeros(1, terms.dtype), np.cumsum(terms)])
         return np.diff(running[self.starts])
 
+    def completed(self, values: Bools) -> Bools:
+        """The values of the user's variables, and then those that follow for the extra ones."""
+        if not self.extra:
+            return values
+        whole = np.append(values[: self.variables], np.zeros(self.extra, bool))
+        true_literals = self.row_sums(holding(self.literals, whole).astype(np.int64))
+        whole[self.variables :] = true_literals[self.soft_rows] == 0
+        return whole
+
     def violation(self, values: Bools) -> str | None:
         """The first constraint that these values of the variables break, in exact arithmetic."""
-        true = values[np.abs(self.literals) - 1] == (self.literals > 0)
+        true = holding(self.literals, self.completed(values))
         sums = self.row_sums(np.where(true, self.weights, 0))
         too_low = (sums < self.bounds) & (self.relations != AT_MOST)
         broken = np.flatnonzero(too_low | (sums > self.bounds) & (self.relations != AT_LEAST))
         if not len(broken):
             return None
-        row = broken[0]
+        row = int(broken[0])
+        index, line = int(self.owners[row]), self.lines[row]
+        subject = f"the constraint at line {line}" if line else f"constraint {index}"
+        if wording := self.wordings.get(self._first_row(index)):
+            return f"{subject} does not hold: {wording}"
+        constant = 0
+        if self._is_bound(row):
+            subject, constant = "the objective", self.required_objective().constant
         needs = ("at most", "at least", "exactly")[self.relations[row]]
         return (
-            f"the constraint at line {self.lines[row]} adds up to {decimal(int(sums[row]))}, "
-            f"and needs {needs} {decimal(int(self.bounds[row]))}"
+            f"{subject} adds up to {decimal(int(sums[row]) + constant)}, "
+            f"and needs {needs} {decimal(int(self.bounds[row]) + constant)}"
         )
+
+    def described(self, index: int) -> str:
+        """The constraint with this index, such as "line 7: @limit +2 a +1 ~b >= 2"."""
+        row = self._first_row(index)
+        if self.bound is not None and self._is_bound(row):
+            side = "least" if self.required_objective().maximize else "most"
+            return f"the bound: the objective is at {side} {decimal(self.bound)}"
+        place = f"line {self.lines[row]}" if self.lines[row] else f"constraint {index}"
+        label = f"@{self.labels[row]} " if row in self.labels else ""
+        return f"{place}: {label}{self.wordings.get(row) or self._row_text(row)}"
+
+    def _row_text(self, row: int) -> str:
+        literals, weights, relation, bound = next(self.part(row, row + 1).rows())
+        if literals and abs(literals[-1]) > self.variables:
+            return "soft " + self._text(literals[:-1], weights[:-1], relation, bound)
+        return self._text(literals, weights, relation, bound)
+
+    def _text(self, literals: Sequence[int], weights: Sequence[int], relation: str, k: int) -> str:
+        return constraint_text(literals, weights, relation, k, self.variable_name)
+
+    def _first_row(self, index: int) -> int:
+        return index if self.continues is None else int(np.flatnonzero(~self.continues)[index])
+
+    def _is_bound(self, row: int) -> bool:
+        return self.bound is not None and row == len(self) - 1
 
     def digest(self) -> str:
         """A hash of the constraints, which the file's name, comments and spacing do not change."""

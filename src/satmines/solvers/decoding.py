@@ -6,13 +6,13 @@ import numpy as np
 
 from satmines.compiler.decoding import decode_assignment, decode_model
 from satmines.errors import InputError, LimitError, SolverError
+from satmines.formats.answers import Verdict, read_answers
 from satmines.model.board import Board, closed_places
 from satmines.model.solution import Batch
 from satmines.model.system import Assignments, System
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.files.input import read_lines
 from satmines.runtime.files.paths import PathLike, input_name
-from satmines.solvers.output import Verdict, read_answers
 
 _LONGEST_LINE = 1 << 27  # MiniSat puts a whole model on one
 

@@ -13,11 +13,11 @@ import numpy as np
 from satmines.cnf.constraints import Block, Constraints
 from satmines.cnf.exports.registry import bare_chunks
 from satmines.errors import InputError, LimitError, SolverError, WrongAnswerError, quoted
+from satmines.formats.answers import Answer, AnswerReader, Verdict
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.children import require_posix
 from satmines.runtime.files.output import writing
-from satmines.solvers.output import Answer, AnswerReader, Verdict
 from satmines.solvers.program import OUTPUT, ProgramRun, running
 from satmines.solvers.restarting import RestartingSession
 

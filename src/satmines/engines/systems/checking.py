@@ -9,12 +9,12 @@ import numpy as np
 
 from satmines.compiler.decoding import model_values
 from satmines.errors import InputError, WrongAnswerError, plural
+from satmines.formats.answers import Verdict, read_answers
 from satmines.formats.systems.detection import decoded
 from satmines.model.system import System
 from satmines.runtime.arrays import Ints
 from satmines.runtime.files.input import read_lines
 from satmines.runtime.files.paths import PathLike, input_name
-from satmines.solvers.output import Verdict, read_answers
 
 _BYTES_PER_VARIABLE = 16  # with room for spaces
 _SPARE_BYTES = 1 << 27  # for a solver's auxiliary variables

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from satmines.errors import InputError, plural, quoted
-from satmines.model.system import System
+from satmines.model.system import Objective, System
 from satmines.runtime.arrays import Ints
 from satmines.runtime.limits import TooLargeError
 
@@ -34,6 +34,7 @@ class Builder:
         """`data` has lost its comments, but none of its line ends."""
         self.data, self.name = data, name
         self.notes: list[str] = []
+        self.objective: Objective | None = None
         self.largest = 0  # of the variables so far
         self.most_variables: int | None = None  # by the header
         self._columns: list[list[Ints]] = [[] for _ in range(6)]
@@ -109,7 +110,16 @@ class Builder:
         starts = np.append(0, np.cumsum(lengths))
         notes = tuple(self.notes)
         return System(
-            variables, literals, weights, starts, relations, bounds, lines, self.name, notes
+            variables,
+            literals,
+            weights,
+            starts,
+            relations,
+            bounds,
+            lines,
+            self.name,
+            notes,
+            self.objective,
         )
 
 

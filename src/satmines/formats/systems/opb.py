@@ -4,7 +4,7 @@ import re
 
 from satmines.errors import InputError
 from satmines.formats.systems.builder import BATCH_BYTES, MAX_WEIGHT_DIGITS, Batch, Builder
-from satmines.model.system import AT_LEAST, AT_MOST, EQUAL, System
+from satmines.model.system import AT_LEAST, AT_MOST, EQUAL, OBJECTIVE_IGNORED, Objective, System
 
 # Each relation, and what it adds to the bound.
 _RELATIONS = {
@@ -56,7 +56,8 @@ def _skip_objective(builder: Builder) -> int:
     line = builder.line_at(objective.start(1))
     builder.largest = max(map(abs, numbers[1::2]), default=0)
     builder.check_variables(builder.largest, line)
-    builder.note(line, "the objective is ignored: every solution counts, not only the best")
+    builder.note(line, OBJECTIVE_IGNORED)
+    builder.objective = Objective.of(numbers[1::2], numbers[::2], 0, objective[1] == b"max", line)
     return objective.end()
 
 

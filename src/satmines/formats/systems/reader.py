@@ -18,7 +18,7 @@ READERS: dict[str, Callable[[bytes, str], System]] = {
 }
 
 
-def read_system(path: PathLike, *, format: str | None = None) -> System:
+def read_system(path: PathLike, *, format: str | None = None, bound: int | None = None) -> System:
     """The linear constraints in a file (compressed too), or on standard input for "-".
 
     `format` is opb, knf, cnf+ or dimacs, and is detected if not given. What the reader ignored,
@@ -26,10 +26,12 @@ def read_system(path: PathLike, *, format: str | None = None) -> System:
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read_system takes a path, not {type(path).__name__}")
-    return parse_system(read_bytes(path, MAX_SYSTEM_BYTES), format, input_name(path))
+    return parse_system(read_bytes(path, MAX_SYSTEM_BYTES), format, input_name(path), bound)
 
 
-def parse_system(data: bytes, format: str | None = None, name: str = "<text>") -> System:
+def parse_system(
+    data: bytes, format: str | None = None, name: str = "<text>", bound: int | None = None
+) -> System:
     if format is not None and format not in READERS:
         raise InputError(unknown_name("system format", str(format), READERS))
     text = decoded(data).removesuffix(b"\x1a")
@@ -46,4 +48,5 @@ def parse_system(data: bytes, format: str | None = None, name: str = "<text>") -
             "if it is a system, name its format with format=",
             "if it is a system, name its format with --from",
         )
-    return READERS[format](text, name)
+    system = READERS[format](text, name)
+    return system if bound is None else system.bounded(bound)

@@ -1,30 +1,163 @@
-"""Write a system's solutions: as `v` lines, or as JSON arrays of the true variables."""
+"""Write a system's solutions: as `v` lines, as JSON arrays, or as a PB competition asks."""
 
-from typing import BinaryIO
+import contextlib
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import BinaryIO, Literal
 
 import numpy as np
 
+from satmines.errors import InputError, LimitError
 from satmines.formats.solutions.writers import SolutionWriter
-from satmines.model.system import Assignments
+from satmines.model.cells import Characters
+from satmines.model.system import Assignments, System
 from satmines.runtime.arrays import Bools
 from satmines.runtime.budget import Budget
+from satmines.runtime.decimals import decimal
+
+Status = Literal["SATISFIABLE", "UNSATISFIABLE", "UNKNOWN", "OPTIMUM FOUND"]
+
+_BLOCK_DIGITS = 5
+_BLOCK = 10**_BLOCK_DIGITS  # so many values are turned into text at a time
 
 
 class AssignmentWriter(SolutionWriter):
-    def __init__(self, form: str, stream: BinaryIO) -> None:
+    """The variables get the system's names, if it has any.
+
+    With `shown`, a solution has one value for each of these variables, and for no other.
+    """
+
+    def __init__(
+        self,
+        form: str,
+        stream: BinaryIO,
+        system: System | None = None,
+        shown: Sequence[int] | None = None,
+    ) -> None:
         super().__init__("json", stream)  # a form that has nothing to close
-        self._line = _v_line if form == "v" else _json_line
+        self._style = form
+        self._has_status = form != "competition"
+        self._prefix = "x" if form == "competition" else ""
+        self._ending = b"\n" if form == "competition" else b" 0\n"
+        names = system.names if system is not None else None
+        self._keys: Sequence[str | int] | None = names or shown
+        if names and shown is not None:
+            self._keys = [names[variable - 1] for variable in shown]
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, LimitError | KeyboardInterrupt | MemoryError):
+            with contextlib.suppress(OSError, InputError):
+                self.status("UNKNOWN")
+
+    def status(self, status: Status) -> None:
+        """The competition's one `s` line. The first solution brings "SATISFIABLE" by itself."""
+        if not self._has_status:
+            self._has_status = True
+            self._send(memoryview(f"s {status}\n".encode()), 0)
+
+    def objective(self, value: int) -> None:
+        """The competition's `o` line, for each better solution."""
+        if self._style == "competition":
+            self._send(memoryview(f"o {decimal(value)}\n".encode()), 0)
 
     def write(self, batch: Assignments, budget: Budget | None = None) -> None:
-        text = "".join(map(self._line, batch.rows)).encode()
-        self._pipe.wait_for_room(len(text), (budget or Budget()).check)
-        self._send(memoryview(text), len(batch))
+        check, width = (budget or Budget()).check, batch.rows.shape[1]
+        if len(batch):
+            self.status("SATISFIABLE")
+        if width >= _BLOCK:
+            for values in batch.rows:
+                self._write_long(values, budget or Budget())
+            return
+        step = _BLOCK // max(width, 1)
+        for start in range(0, len(batch), step):
+            rows = batch.rows[start : start + step]
+            text = self._short_lines(rows)
+            self._pipe.wait_for_room(len(text), check)
+            self._send(memoryview(text), len(rows))
+
+    def _short_lines(self, rows: Bools) -> bytes:
+        if self._style == "json":
+            return b"".join(b"[%b]\n" % self._listed(values, 0) for values in rows)
+        opening, ending = (_repeated(text, len(rows)) for text in (b"v", self._ending))
+        literals = _signed(rows, self._words(0, rows.shape[1]))
+        return np.hstack([opening, literals, ending]).tobytes().translate(None, b"\0")
+
+    def _write_long(self, values: Bools, budget: Budget) -> None:
+        """A line of a gigabyte must neither be held whole, nor outlast the timeout or Ctrl-C."""
+        for text in self._long_json(values) if self._style == "json" else self._long_line(values):
+            budget.check()
+            self._pipe.wait_for_room(len(text), budget.check)
+            self.torn = True
+            self._stream.write(text)
+        self._send(memoryview(b"]\n" if self._style == "json" else self._ending), 1)
+
+    def _long_line(self, values: Bools) -> Iterator[bytes]:
+        yield b"v"
+        for start, stop in _blocks(len(values)):
+            literals = _signed(values[None, start:stop], self._words(start, stop))
+            yield literals.tobytes().replace(b"\0", b"")
+
+    def _long_json(self, values: Bools) -> Iterator[bytes]:
+        yield b"["
+        parts = (self._listed(values[start:stop], start) for start, stop in _blocks(len(values)))
+        for index, part in enumerate(filter(None, parts)):
+            yield b"," + part if index else part
+
+    def _listed(self, values: Bools, start: int) -> bytes:
+        places = np.flatnonzero(values) + start
+        if self._keys is None:
+            return ",".join(map(str, (places + 1).tolist())).encode()
+        return ",".join(self._json_keys[place] for place in places.tolist()).encode()
+
+    @cached_property
+    def _json_keys(self) -> list[str]:
+        return [json.dumps(key) for key in self._keys or ()]
+
+    @cached_property
+    def _key_words(self) -> Characters:
+        keys = self._keys or ()
+        words = [key if isinstance(key, str) else f"{self._prefix}{key}" for key in keys]
+        return _table([word.encode() for word in words])
+
+    def _words(self, start: int, stop: int) -> Characters:
+        """A row of bytes for each variable of a block, padded with NULs."""
+        if self._keys is not None:
+            return self._key_words[start:stop]
+        high, low = divmod(start + 1, _BLOCK)
+        endings = _padded_numbers()[low : low + stop - start] if high else _first_numbers(stop)
+        return np.hstack([_repeated(f"{self._prefix}{high or ''}".encode(), stop - start), endings])
 
 
-def _v_line(values: Bools) -> str:
-    variables = np.arange(1, len(values) + 1)
-    return " ".join(["v", *map(str, np.where(values, variables, -variables).tolist()), "0\n"])
+def _blocks(count: int) -> Iterator[tuple[int, int]]:
+    """Spans of places in which the variables' numbers differ only in their last digits."""
+    for first in range(0, count + 1, _BLOCK):
+        yield max(first - 1, 0), min(first - 1 + _BLOCK, count)
 
 
-def _json_line(values: Bools) -> str:
-    return f"[{','.join(map(str, (np.flatnonzero(values) + 1).tolist()))}]\n"
+def _signed(rows: Bools, words: Characters) -> Characters:
+    """For each solution, a space, a sign and a word for each variable, padded with NULs."""
+    text = np.empty((*rows.shape, 2 + words.shape[1]), np.uint8)
+    text[:, :, 0] = ord(" ")
+    text[:, :, 1] = ~rows * np.uint8(ord("-"))
+    text[:, :, 2:] = words
+    return text.reshape(len(rows), -1)
+
+
+def _repeated(text: bytes, count: int) -> Characters:
+    return np.broadcast_to(np.frombuffer(text, np.uint8), (count, len(text)))
+
+
+def _table(words: list[bytes]) -> Characters:
+    table = np.array(words, bytes)
+    return table.view(np.uint8).reshape(len(words), table.itemsize)
+
+
+@cache
+def _first_numbers(count: int) -> Characters:
+    return _table([b"%d" % number for number in range(1, count + 1)])
+
+
+@cache
+def _padded_numbers() -> Characters:
+    return _table([b"%0*d" % (_BLOCK_DIGITS, number) for number in range(_BLOCK)])

@@ -2,17 +2,18 @@
 
 import enum
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from satmines.errors import InputError, quoted
+from satmines.formats import scip
 from satmines.runtime.arrays import Ints
-from satmines.solvers import scip
 
 _MOST_LITERALS = 1 << 27  # in one model: bounds the memory that an endless input can take
 _LITERAL = re.compile(rb"[-+~]?(x(?!0))?[0-9]{1,10}")
+_BY_NAME = 10**10  # added to a variable with a name other than xN, until its model ends
 
 
 class Verdict(enum.Enum):
@@ -30,6 +31,7 @@ _STATUS_WORDS = {
     b"SOLUTIONS 0": Verdict.UNSATISFIABLE,  # picosat --all
     b"=====UNSATISFIABLE=====": Verdict.UNSATISFIABLE,  # MiniZinc
     b"UNKNOWN": Verdict.UNKNOWN,
+    b"UNSUPPORTED": Verdict.UNKNOWN,
     b"INDET": Verdict.UNKNOWN,
     b"INDETERMINATE": Verdict.UNKNOWN,
     b"=====UNKNOWN=====": Verdict.UNKNOWN,
@@ -43,14 +45,21 @@ class Answer:
     literals: Ints  # the model, if there is one
 
 
-def read_answers(lines: Iterable[bytes], source: str) -> Iterator[Answer]:
-    """Each model in the output, or else the verdict that there is none or that none is known."""
-    return AnswerReader(source).answers(lines)
+def read_answers(
+    lines: Iterable[bytes], source: str, names: Sequence[str] | None = None
+) -> Iterator[Answer]:
+    """Each model in the output, or else the verdict that there is none or that none is known.
+
+    With a system's `names`, a model may use those, or the numbers that our exports give them.
+    """
+    return AnswerReader(source, names).answers(lines)
 
 
 class AnswerReader:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, names: Sequence[str] | None = None) -> None:
         self._source = source
+        self._numbers = {name.encode(): number for number, name in enumerate(names or (), 1)}
+        self.unsupported = False  # whether the solver said that it cannot take the problem
         self._line = 0
         self._verdict: Verdict | None = None
         self._verdict_line = 0
@@ -103,15 +112,14 @@ class AnswerReader:
     def _read_scip(self, line: bytes) -> Iterator[Answer]:
         assert self._scip is not None
         try:
-            true = scip.true_variables(line)
+            true = scip.true_names(line, self._numbers)
         except ValueError:
             raise self._error("this value is neither 0 nor 1", self._line) from None
         if true is None:
-            self._models += 1
-            literals, self._scip = np.array(self._scip, np.int64), None
-            yield Answer(Verdict.SATISFIABLE, self._first_line, literals)
+            self._pieces, self._scip, self._named = [np.array(self._scip, np.int64)], None, True
+            yield self._end_model()
         else:
-            self._scip += true
+            self._scip += map(self._literal, true)
             self._check_length(16 * len(self._scip))
 
     def _finish(self) -> Iterator[Answer]:
@@ -134,6 +142,7 @@ class AnswerReader:
         yield Answer(self._verdict, self._verdict_line, np.zeros(0, np.int64))
 
     def _read_status(self, status: bytes) -> None:
+        self.unsupported = self.unsupported or status == b"UNSUPPORTED"
         if (verdict := _STATUS_WORDS.get(status)) is None:
             return
         earlier = Verdict.SATISFIABLE if self._pieces else self._verdict
@@ -146,21 +155,53 @@ class AnswerReader:
     def _read_values(self, words: list[bytes]) -> Iterator[Answer]:
         if self._verdict is Verdict.UNSATISFIABLE:
             raise self._error("a model follows the answer UNSATISFIABLE", self._line)
-        if bad := next((word for word in words if not _LITERAL.fullmatch(word)), None):
-            raise self._error(f"{quoted(bad.decode('latin-1'))} is not a literal", self._line)
-        text = b" ".join(words)
-        literals = np.array(
-            list(map(int, text.replace(b"~", b"-").replace(b"x", b"").split())), int
-        )
+        if all(map(_LITERAL.fullmatch, words)):
+            numbers = b" ".join(words).replace(b"~", b"-").replace(b"x", b"").split()
+            literals = np.array(list(map(int, numbers)), np.int64)
+        else:
+            literals = np.array(list(map(self._literal, words)), np.int64)
         if self._named and words and self._pieces and abs(literals[0]) == abs(self._pieces[0][0]):
             yield self._end_model()  # the first variable has come round again
-        self._named = b"x" in text or (self._named and not words)
+        if words:
+            self._named = not words[0].lstrip(b"-+~").isdigit()
         *closed, rest = np.split(literals, np.flatnonzero(literals == 0) + 1)
         for piece in closed:
             self._extend(piece[:-1])
             yield self._end_model()
         if len(rest):
             self._extend(rest)
+
+    def _literal(self, word: bytes) -> int:
+        if _LITERAL.fullmatch(word):
+            return int(word.replace(b"~", b"-").replace(b"x", b""))
+        negated = word.startswith((b"-", b"~"))
+        if number := self._numbers.get(word[negated:]):
+            return -(_BY_NAME + number) if negated else _BY_NAME + number
+        wanted = "one of the system's variables" if self._numbers else "a literal"
+        raise self._error(f"{quoted(word.decode(errors='replace'))} is not {wanted}", self._line)
+
+    def _renumbered(self, literals: Ints) -> Ints:
+        """A word such as x1 is the file's own name beside its other names, and else a number.
+
+        A whole model of an export always has an xN that the file lacks, as the file has a name
+        of another kind.
+        """
+        variables = np.abs(literals).tolist()
+        by_name = [
+            v - _BY_NAME if v > _BY_NAME else self._numbers.get(b"x%d" % v) for v in variables
+        ]
+        if max(variables, default=0) > _BY_NAME:
+            if None in by_name:
+                cause = f"'x{variables[by_name.index(None)]}' is not one of the system's variables"
+                raise self._error(cause, self._first_line)
+            return np.sign(literals) * np.array(by_name, np.int64)
+        if None not in by_name and by_name != variables:
+            raise self._error(
+                "this model's names may be the file's own or those of its export, which differ; "
+                "give every variable a value",
+                self._first_line,
+            )
+        return literals
 
     def _extend(self, literals: Ints) -> None:
         if not self._pieces:
@@ -180,6 +221,8 @@ class AnswerReader:
     def _end_model(self) -> Answer:
         literals = np.concatenate(self._pieces)
         self._pieces, self._length = [], 0
+        if self._numbers and self._named:
+            literals = self._renumbered(literals)
         self._models += 1
         return Answer(Verdict.SATISFIABLE, self._first_line, literals)
 
