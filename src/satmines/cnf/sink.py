@@ -4,7 +4,7 @@ import math
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from satmines.cnf.constraints import Block, Constraints, clause_count
 from satmines.errors import LimitError
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
+
+if TYPE_CHECKING:
+    from satmines.derivations.meanings import Meanings
 
 KnownSum: TypeAlias = tuple[list[int], int]
 
@@ -35,6 +38,7 @@ class Sink:
         known: Callable[[], Sequence[KnownSum]] = tuple,
     ) -> None:
         self.budget = budget or Budget()
+        self.proof: Meanings | None = None  # told what new variables mean, it derives the clauses
         self._is_refuted = False  # by an empty clause
         self._variables = variables
         self._max_clauses = max_clauses
@@ -74,8 +78,12 @@ class Sink:
         pending = self._pending
         before = len(pending)
         pending.extend(literals)
+        if self.proof:
+            self.proof.add_clause(pending[before:])
         if len(pending) == before:
             self._is_refuted = True
+            if self.proof:
+                self.proof.about(None)
             # Some tools reject or misread an empty clause. All of them understand "v and not v".
             variable = self.new_variable()
             self.add_clauses([[variable], [-variable]])

@@ -1,0 +1,1 @@
+"""Cutting-planes steps in VeriPB's format, which reductions and encoders write as they work."""

@@ -1,0 +1,195 @@
+"""The steps of a VeriPB proof, and the number of each constraint.
+
+Literals are as in DIMACS. The text counts constraints back from the latest one, so it does not
+depend on how the checker numbers the problem's file, and a piece of it can be written many times.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, TypeAlias
+
+from satmines.runtime.decimals import decimal
+
+Multiples: TypeAlias = Iterable[tuple[int, int]]  # constraints, each with a factor of at least 1
+
+OWN_VARIABLES = 1 << 40  # the proof's own variables are numbered from here, past any formula's
+_PENDING_CHARACTERS = 1 << 18  # between writes
+
+
+class Inequality(NamedTuple):
+    """The weights of the true literals add up to at least the degree. A weight has either sign."""
+
+    literals: Sequence[int]
+    weights: Sequence[int]
+    degree: int
+
+    @classmethod
+    def at_most(cls, literals: Sequence[int], weights: Sequence[int], bound: int) -> "Inequality":
+        return cls([-literal for literal in literals], weights, sum(weights) - bound)
+
+
+class Definition(NamedTuple):
+    """A literal that is true exactly when an inequality holds."""
+
+    literal: int
+    if_true: int  # the constraint that the literal implies the inequality
+    if_false: int  # and that its negation implies the opposite
+
+
+class Names(dict[int, str]):
+    """The text of each literal, made when it is first asked for."""
+
+    def __init__(self, name: Callable[[int], str]) -> None:
+        self._name = name
+
+    def __missing__(self, literal: int) -> str:
+        self[literal] = text = self._name(literal)
+        return text
+
+
+class Log:
+    """Each step that adds a constraint returns its number.
+
+    The numbers up to `premises` stand for the problem's own constraints. `restate` derives one of
+    them when a step first names it.
+    """
+
+    def __init__(
+        self,
+        write: Callable[[str], object],
+        name: Callable[[int], str],
+        premises: int = 0,
+        restate: Callable[[int], int] = int,
+    ) -> None:
+        self.names = Names(name)
+        self.latest = self.premises = premises
+        self.own_variables = 0
+        self._write, self._restate = write, restate
+        self._restated: dict[int, int] = {}
+        self._pending: list[str] = []
+        self._characters = 0
+
+    def new_variable(self) -> int:
+        """One that the proof has, and no formula."""
+        self.own_variables += 1
+        return OWN_VARIABLES + self.own_variables
+
+    def add_up(self, multiples: Multiples, divisor: int = 1) -> int:
+        """Their sum, divided and rounded up. From then on it takes part in unit propagation."""
+        division = f" {decimal(divisor)} d" if divisor > 1 else ""
+        return self.step(f"pol {self._sum(self._present(multiples))}{division};")
+
+    def propagate(self, clause: Iterable[int]) -> int:
+        """A clause whose negation leads to a conflict by unit propagation."""
+        return self.step(f"rup {self.clause(clause)};")
+
+    def derive(
+        self,
+        inequality: Inequality,
+        multiples: Multiples = (),
+        times: int = 1,
+        lemmas: Iterable[Iterable[int]] = (),
+    ) -> int:
+        """An inequality, by contradiction.
+
+        Its negation is assumed, and `times` that is added to the multiples. Unit propagation must
+        then give each clause of `lemmas` in turn, and at last a conflict. That covers weakening,
+        saturation, a division by `times`, and variables that are fixed.
+        """
+        multiples = self._present(multiples)
+        self.step(f"pbc {self.text(inequality)} : subproof")
+        if multiples:
+            self.add_up([(self.latest, times), *multiples])
+        for lemma in lemmas:
+            self.propagate(lemma)
+        self.propagate([])
+        return self.step("qed : -1;")
+
+    def recall(self, inequality: Inequality) -> int:
+        """A number for an inequality that the checker has already, or that propagation gives."""
+        return self.step(f"pbc {self.text(inequality)};")
+
+    def weaken(self, constraint: int, text: str) -> int:
+        """What follows from one constraint by weakening and saturation."""
+        return self.step(f"ia {text} : {self.relative(constraint)};")
+
+    def define(self, inequality: Inequality, literal: int = 0) -> Definition:
+        """For positive weights. The literal's variable must be in no constraint yet."""
+        literals, weights, degree = inequality
+        true, false = self.terms(literals, weights), self.terms([-x for x in literals], weights)
+        return self.define_by_text(true, false, sum(weights), degree, literal)
+
+    def define_by_text(
+        self, true: str, false: str, total: int, degree: int, literal: int = 0
+    ) -> Definition:
+        """`define`, given the terms, those of the negated literals, and the sum of the weights."""
+        literal = literal or self.new_variable()
+        return Definition(
+            literal,
+            self.extend(self._unless(-literal, true, degree), -literal),
+            self.extend(self._unless(literal, false, total - degree + 1), literal),
+        )
+
+    def extend(self, text: str, literal: int) -> int:
+        """A constraint that can be met by making the literal true, which breaks no other."""
+        return self.step(f"red {text} : {self.names[abs(literal)]} -> {int(literal > 0)};")
+
+    def delete(self, constraints: Iterable[int]) -> None:
+        if numbers := " ".join([str(self.relative(constraint)) for constraint in constraints]):
+            self.line(f"del id {numbers};")
+
+    def comment(self, text: str) -> None:
+        self.line(f"% {text}")
+
+    def terms(self, literals: Iterable[int], weights: Iterable[int]) -> str:
+        names = self.names
+        pairs = zip(literals, weights, strict=True)
+        return "".join([f"{decimal(weight)} {names[x]} " for x, weight in pairs if weight])
+
+    def text(self, inequality: Inequality) -> str:
+        literals, weights, degree = inequality
+        return f"{self.terms(literals, weights)}>= {decimal(degree)}"
+
+    def clause(self, literals: Iterable[int]) -> str:
+        names = self.names
+        return "".join([f"1 {names[literal]} " for literal in literals]) + ">= 1"
+
+    def relative(self, constraint: int) -> int:
+        return self.present(constraint) - self.latest - 1
+
+    def present(self, constraint: int) -> int:
+        """The number under which the checker has it. For a premise, that may take a step."""
+        if constraint > self.premises:
+            return constraint
+        if constraint not in self._restated:
+            self._restated[constraint] = self._restate(constraint)
+        return self._restated[constraint]
+
+    def step(self, text: str, constraints: int = 1) -> int:
+        """Text that adds so many constraints."""
+        self.line(text)
+        self.latest += constraints
+        return self.latest
+
+    def line(self, text: str) -> None:
+        self._pending.append(text)
+        self._characters += len(text)
+        if self._characters > _PENDING_CHARACTERS:
+            self.flush()
+
+    def flush(self) -> None:
+        self._write("\n".join([*self._pending, ""]))
+        self._pending, self._characters = [], 0
+
+    def _unless(self, literal: int, terms: str, degree: int) -> str:
+        return f"{decimal(max(degree, 1))} {self.names[literal]} {terms}>= {decimal(degree)}"
+
+    def _present(self, multiples: Multiples) -> list[tuple[int, int]]:
+        return [(self.present(constraint), factor) for constraint, factor in multiples]
+
+    def _sum(self, multiples: list[tuple[int, int]]) -> str:
+        after = self.latest + 1
+        first, *rest = [
+            f"{constraint - after} {decimal(factor)} *" if factor > 1 else f"{constraint - after}"
+            for constraint, factor in multiples
+        ]
+        return first + "".join([f" {part} +" for part in rest])
