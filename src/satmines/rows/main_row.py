@@ -1,0 +1,68 @@
+"""Take the main row out of the others, or put it back among them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from satmines.rows.model import MainRow, Rows, unless_ones
+
+_TIMES_AS_LONG = 2  # a row that is not this much longer than any other is no total
+
+
+def with_main_row(rows: Rows) -> Rows:
+    """A board's total, a bounded objective, or else the longest row that is no clause."""
+    if rows.main is not None or rows.grid is not None or not len(rows):
+        return rows
+    lengths = np.where(rows.is_clause, 0, rows.sizes)
+    if len(objective := np.flatnonzero(rows.origins == rows.objective)):
+        return taken_out(rows, int(objective[0]))
+    return taken_out(rows, int(lengths.argmax())) if lengths.any() else rows
+
+
+def with_total(rows: Rows) -> Rows:
+    """With a main row only if that is a total: a count of far more variables than any other."""
+    if rows.grid is not None:
+        return rows
+    rows = folded(rows)
+    if not len(rows):
+        return rows
+    longest = int(rows.sizes.argmax())
+    others = np.delete(rows.sizes, longest).max(initial=0)
+    is_total = rows.is_count[longest] and rows.sizes[longest] > _TIMES_AS_LONG * others
+    return taken_out(rows, longest) if is_total else rows
+
+
+def taken_out(rows: Rows, row: int) -> Rows:
+    """With this row as the main one."""
+    terms = slice(rows.starts[row], rows.starts[row + 1])
+    weights = np.zeros(len(rows.values), rows.term_weights.dtype)
+    weights[rows.members[terms]] = rows.term_weights[terms]
+    ids = (0, 0) if rows.ids is None else (int(rows.ids[row, 0]), int(rows.ids[row, 1]))
+    main = MainRow(weights, int(rows.lower[row]), int(rows.upper[row]), int(rows.origins[row]), ids)
+    return replace(rows.with_rows(np.arange(len(rows)) != row), main=main)
+
+
+def main_as_rows(rows: Rows, order: np.ndarray | None = None) -> Rows:
+    """The main row as the only row. `order` lists the unknown variables."""
+    assert rows.main is not None
+    main, variables = rows.main, rows.unknown if order is None else order
+    members = variables[main.weights[variables] != 0]
+    is_large = main.weights.dtype == object or max(abs(main.lower), abs(main.upper)) >> 62
+    kind = object if is_large else np.int64
+    return Rows(
+        values=rows.values,
+        starts=np.array([0, len(members)]),
+        members=members.astype(np.int32),
+        weights=unless_ones(main.weights[members]),
+        lower=np.array([main.lower], kind),
+        upper=np.array([main.upper], kind),
+        origins=np.array([main.origin]),
+        ids=None if rows.ids is None else np.array([main.ids]),
+    )
+
+
+def folded(rows: Rows) -> Rows:
+    """With the main row as the last of the others."""
+    if rows.main is None:
+        return rows
+    return replace(rows, main=None).followed_by(main_as_rows(rows))

@@ -1,0 +1,34 @@
+"""Fix the variables that one row, or two overlapping rows, force: a cheap part of the backbone."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from satmines.rows.model import Rows
+from satmines.runtime.arrays import Ints
+from satmines.runtime.budget import Budget
+
+# Is given pairs of these rows that force a variable or contradict each other, before that takes
+# effect. The lower side of either plus the upper side of the other propagates all that they force.
+PairLog: TypeAlias = Callable[[Rows, Ints, Ints], None]
+
+
+def presolve(rows: Rows, budget: Budget, on_pairs: PairLog | None = None) -> Rows:
+    """Rows with the same solutions. Short of a cap in work, no row and no pair forces more."""
+    if rows.grid is not None:
+        from satmines.rows.clue_presolve import forced_cells
+
+        values = forced_cells(rows, budget, on_pairs)
+        reduced = rows.refuted() if values is None else rows.with_values(values)
+    elif rows.main is not None:
+        from satmines.rows.main_row import folded, taken_out
+
+        reduced = presolve(folded(rows), budget, on_pairs)
+        if len(found := np.flatnonzero(reduced.origins == rows.main.origin)):
+            reduced = taken_out(reduced, int(found[-1]))
+    else:
+        from satmines.rows.propagation import propagated
+
+        reduced = propagated(rows, budget, on_pairs)
+    return rows.refuted() if reduced.plainly_impossible else reduced

@@ -1,0 +1,74 @@
+"""The linear relaxation of some rows: each variable may be anywhere from 0 to 1."""
+
+import numpy as np
+
+from satmines.rows.highs import Program, as_costs
+from satmines.rows.model import Rows
+from satmines.runtime.arrays import Bools, Floats, Ints
+from satmines.runtime.budget import Budget
+from satmines.runtime.turns import Method
+
+# HiGHS swallows a Ctrl-C that comes in a callback, so it runs for a few pivots at a time instead.
+# A pivot's cost grows with the program: this many pivots times columns take a moment.
+_SLICE = 40_000_000
+_MOST_PIVOTS, _FEWEST_PIVOTS = 4000, 200
+_PIVOT_WORK = 10
+_COLUMNS_PER_PIVOT_WORK = 400
+_WHOLE = 1e-6  # HiGHS is exact to within a tenth of this
+_LARGEST_SHIFT = 900  # a float holds a dual that is shifted up by this
+
+
+class Relaxation:
+    """Minimise the costs with each row met. The main row is left out: fold it in to keep it."""
+
+    def __init__(self, rows: Rows, costs: Floats | Ints) -> None:
+        floats, self._shift = (costs, 0) if costs.dtype == float else as_costs(costs)  # type: ignore[arg-type]
+        columns = int(np.count_nonzero(rows.constrained))
+        pivots = min(max(_SLICE // max(columns, 1), _FEWEST_PIVOTS), _MOST_PIVOTS)
+        self._program = Program(
+            rows,
+            np.asarray(floats, float),
+            presolve="off",  # with it there is no dual ray
+            simplex_iteration_limit=pivots,
+        )
+        self.work = 0  # of the last run, which `solve` does not yield
+
+    def solve(self, budget: Budget) -> Method[bool]:
+        """Whether HiGHS reached an optimum. It may be called again after a change."""
+        columns = len(self._program.variables)
+        while True:
+            budget.check()
+            status = self._program.run()
+            pivots = max(self._program.highs.getInfoValue("simplex_iteration_count")[1], 0)
+            self.work = 100 + columns + pivots * (_PIVOT_WORK + columns // _COLUMNS_PER_PIVOT_WORK)
+            if status != "kIterationLimit":
+                return status in ("kOptimal", "kModelEmpty")
+            yield self.work
+
+    def point(self) -> Floats:
+        return self._program.point()
+
+    def duals(self) -> Floats:
+        """A multiplier for each row, positive on its lower bound. Early ones bound less well."""
+        return self._unscaled(self._program.highs.getSolution().row_dual, self._shift)
+
+    def ray(self) -> Floats:
+        """If there is no point, multipliers for the rows that show it."""
+        _, exists, found = self._program.highs.getDualRay()
+        return self._unscaled(found if exists else [], 0)
+
+    def hold(self, variables: Ints, lowest: Floats, highest: Floats) -> None:
+        """Give new bounds to some variables, each of which is in a row."""
+        columns = self._program.column_of[variables]
+        self._program.highs.changeColsBounds(len(columns), columns, lowest, highest)
+
+    def _unscaled(self, multipliers: list[float], shift: int) -> Floats:
+        shifts = self._program.shifts
+        if len(multipliers) != len(shifts):
+            return np.zeros(len(shifts))
+        return np.ldexp(np.array(multipliers, float), np.minimum(shift - shifts, _LARGEST_SHIFT))
+
+
+def is_fractional(point: Floats) -> Bools:
+    fractional: Bools = np.abs(point - np.rint(point)) > _WHOLE
+    return fractional
