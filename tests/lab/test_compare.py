@@ -219,6 +219,11 @@ def test_an_encoder_from_an_entry_point(boards, tmp_path, out):
         ({"conflicts": 9, "solvers": "highs"}, "takes no limit on conflicts"),
         ({"proof_size": True, "solvers": "minisat"}, "cannot write a proof"),
         ({"solvers": "exec:sh {opb} {knf}"}, "one formula"),
+        ({"bound": 3}, "needs an objective"),
+        ({"translators": "cat {opb}"}, "does not start with 'exec:'"),
+        ({"translators": "exec:cat {input}"}, "reads sums"),
+        ({"translators": "exec:no-such-program"}, "translator program .* is missing"),
+        ({"translators": "exec:cat", "solvers": "highs"}, "a solver that reads clauses"),
         ({"cost": "wal"}, "did you mean 'wall'"),
         ({"baseline": "nobody"}, "names no contender"),
         ({"pair": ["auto", "cadical"]}, "more than one contender"),
@@ -239,7 +244,9 @@ def test_so_do_bad_boards_and_folders(boards, out):
         compare(boards, boards / "README.md")
     (boards / "z.txt").write_text("2 2 1\n..\n.\n")
     with pytest.raises(InputError, match=r"z\.txt"):
-        compare(boards, out)
+        compare(boards / "z.txt", out)
+    with pytest.raises(InputError, match="mistyped"):
+        compare([boards, boards / "mistyped"], out)
     assert not out.exists()
 
 

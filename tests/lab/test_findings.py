@@ -44,7 +44,8 @@ def analysed(made_up):
 
 def signed_rank_p(differences):
     """By trying every choice of signs."""
-    ranks = [sorted(map(abs, differences)).index(abs(d)) + 1 for d in differences]
+    sizes = sorted(map(abs, differences))
+    ranks = [sizes.index(abs(d)) + (sizes.count(abs(d)) + 1) / 2 for d in differences]
     seen = abs(sum(math.copysign(rank, d) for rank, d in zip(ranks, differences, strict=True)))
     sums = [abs(np.dot(signs, ranks)) for signs in itertools.product([-1, 1], repeat=len(ranks))]
     return sum(each >= seen for each in sums) / len(sums)
@@ -61,6 +62,71 @@ def test_a_pair_matches_the_definitions(analysed, seed):
     margin = 2.364624 * logs.std(ddof=1) / math.sqrt(8)  # Student's t, 7 degrees of freedom
     wanted = np.exp([logs.mean() - margin, logs.mean(), logs.mean() + margin])
     assert [pair.low, pair.ratio, pair.high] == pytest.approx(wanted, rel=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_p_is_exact_where_ranks_tie(analysed, seed):
+    rng = random.Random(seed)
+    steps = [rng.choice([-2, -1, 0, 1, 1, 2, 2]) for _ in range(9)]
+    (pair,) = analysed({"f": {"a": [1] * 9, "b": [2.0**s for s in steps]}}, baseline="a").pairs
+    assert pair.p == pytest.approx(signed_rank_p([step for step in steps if step]))
+
+
+def test_an_unsolved_run_costs_twice_the_limit_in_a_pair(made_up):
+    need_module("scipy")
+    runs = [made_up(f"b{n}", "slow", 5) for n in range(7)]
+    runs += [made_up(f"b{n}", "stopped", 10, "timeout") for n in range(7)]
+    (pair,) = analyse(standings(runs), View(baseline="slow")).pairs
+    assert (pair.wins, pair.losses, pair.ratio) == (7, 0, pytest.approx(4))
+
+
+def test_a_significant_difference_says_who_won(analysed):
+    steps = np.linspace(1, 2, 9)
+    times = {"base": steps, "better": steps**0.5 / 2, "worse": 2 * steps**1.5}
+    found = analysed({"f": times}, baseline="base")
+    assert [(p.second.label, p.significant, p.first_is_better) for p in found.pairs] == [
+        ("better", True, False),
+        ("worse", True, True),
+    ]
+    assert [pair.rank_biserial for pair in found.pairs] == [-1, 1]
+    assert found.conclusions() == [
+        "all boards: 'base' is significantly better than 'worse'; "
+        "significantly worse, board by board, than 'better'"
+    ]
+
+
+def test_a_blamed_run_decides_nothing(made_up):
+    runs = [made_up(recipe="right", conflicts=5), made_up("b", "liar", 0.1, "unsat", conflicts=99)]
+    found = standings(runs, find_faults(runs, runs), COSTS["conflicts"])
+    assert found.solvable == [True]
+    assert [(c.label, c.solved, c.par2) for c in found.ranked] == [("right", 1, 5), ("liar", 0, 10)]
+    runs[1].conflicts = None
+    assert standings(runs, find_faults(runs, runs), COSTS["conflicts"]).unranked == []
+
+
+def test_medians_cover_what_all_contenders_have(made_up, store, no_plot_extra):
+    sizes = {"small": 10, "middle": 30, "large": 5000}
+    runs = [made_up(b, r, clauses=n, conflicts=n + 1) for b, n in sizes.items() for r in "xy"]
+    runs[-1] = made_up("large", "y", 10, "timeout", clauses=None)
+    runs[-3] = made_up("middle", "y", 10, "timeout", clauses=30, conflicts=7)
+    runs.append(made_up("small", "no counters", clauses=None))
+    found = report(folder := store(*runs))
+    rows = {r["recipe"]: r for r in csv.DictReader((folder / "table.csv").read_text().splitlines())}
+    for recipe in "xy":
+        assert (rows[recipe]["median_clauses"], rows[recipe]["clauses_instances"]) == ("20", "2")
+        assert (rows[recipe]["median_conflicts"], rows[recipe]["conflicts_instances"]) == (
+            "11",
+            "1",
+        )
+    assert "clauses (2)" in found.page.read_text()
+
+
+def test_an_answer_that_is_late_on_the_chosen_clock_is_a_timeout(made_up):
+    runs = [made_up(seconds=6, cpu_seconds=11), made_up("c", seconds=12, cpu_seconds=1)]
+    for cost, solved in (("wall", [True, False]), ("cpu", [False, True])):
+        (contender,) = standings(runs, cost=COSTS[cost]).ranked
+        assert np.isfinite(contender.costs[:, 0]).tolist() == solved
+        assert contender.failures == {"timeout": 1}
 
 
 def test_steady_repeats_are_no_evidence_when_each_wins_half_the_boards(analysed):

@@ -1,9 +1,11 @@
 """SCIP's answers, programs' remarks, and the pseudo-Boolean libraries."""
 
+import os
 import random
+import signal
 
 import pytest
-from support import brute_force, need_module, random_board
+from support import brute_force, need_module, random_board, run
 
 import satmines
 from satmines.engines.sat import formula_batches
@@ -93,3 +95,15 @@ def test_a_counter_is_kept_or_absent(solver):
         assert session.solve() is False
         counters = session.statistics()
     assert 0 not in [counters.get(name) for name in ("conflicts", "decisions", "propagations")]
+
+
+@pytest.mark.parametrize("stop", ["SIGTERM", "SIGHUP", "SIGKILL"])
+def test_a_signal_leaves_no_folder_of_an_outside_solver(tmp_path, stop):
+    (board := tmp_path / "board").write_text("1 3\n.1.\n")
+    (scratch := tmp_path / "scratch").mkdir()
+    solver = f"exec:sh -c 'ls $TMPDIR > {tmp_path}/seen; kill -{stop[3:]} $PPID; sleep 60'"
+    # It returns once the standard error is closed, which whoever tidies up holds too.
+    result = run("solve", board, "--solver", solver, env=os.environ | {"TMPDIR": str(scratch)})
+    assert result.returncode == -getattr(signal, stop)
+    assert (tmp_path / "seen").read_text().startswith("satmines-")
+    assert list(scratch.iterdir()) == []

@@ -30,4 +30,4 @@ def show_findings(report: Report) -> None:
         )
     if lacking := sum(run.status == ERROR for run in report.runs):
         cause = f"{plural(lacking, 'run', ',')} could not be made"
-        raise SolverError(cause, "install what is missing, then resume the study")
+        raise SolverError(cause, "mend the cause above, then resume the study")

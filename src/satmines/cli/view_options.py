@@ -1,4 +1,4 @@
-"""The options of `compare` and `report` that change the report but no run."""
+"""The options of `compare` and `report` that say how to rank and test."""
 
 from collections.abc import Callable
 from typing import Any

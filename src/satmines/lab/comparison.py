@@ -19,13 +19,13 @@ from satmines.lab.report.costs import find_cost
 from satmines.lab.report.writer import REPORT_FILES, Report, write_report
 from satmines.lab.study import defaults, inputs
 from satmines.lab.study.backends import Backend, Local, completed
-from satmines.lab.study.boards import board_files, read_problems
+from satmines.lab.study.instances import find_files, read_instances
 from satmines.lab.study.journal import JOURNAL, Journal, open_journal
 from satmines.lab.study.own_encoders import Source
 from satmines.lab.study.plan import Plan, Request, make_plan
 from satmines.lab.study.record import Key, Settings
 from satmines.lab.study.references import REFERENCES, reference_jobs
-from satmines.lab.study.revisions import outdated
+from satmines.lab.study.revisions import outdated, stopped_early
 from satmines.lab.study.scope import SCOPE, read_scope
 from satmines.lab.study.variants import study_recipes
 from satmines.lab.study.view import View, find_contender
@@ -45,12 +45,16 @@ def compare(
     *,
     recipes: Iterable[Recipe | PathLike] = (),
     encodings: Iterable[str] = (),
+    translators: Iterable[str] = (),
     solvers: Iterable[str] = (),
     clues: Iterable[str] = (),
     totals: Iterable[str] = (),
     orders: Iterable[str] = (),
     ablate: bool = False,
     load: Iterable[PathLike] = (),
+    bound: int | None = None,
+    instances: PathLike | None = None,
+    folder_families: bool = False,
     task: str = "solve",
     limit: int | None = None,
     blockings: Iterable[str] = (),
@@ -76,22 +80,32 @@ def compare(
     """Run, or resume, the study that `satmines compare` would with these options.
 
     `boards` are files or folders of files, read with the options of `read`. Wrong answers do not
-    raise: they are in the result's `faults`.
+    raise: they are in the result's `faults`, and the files that were left out in `unreadable`.
     `notify` is given the lines of `read`, and one when the study resumes or waits for workers.
     """
     runner = _Runner(jobs, scheduler, redo_outdated, progress or _ignore, notify or _ignore)
     path, places = Path(folder), [_place(board) for board in _listed(boards)]
-    files = board_files(places)
-    _check_apart([*places, *files.values()], path)
+    listing = None if instances is None else os.fspath(instances)
+    files = find_files(places, listing, folder_families, runner.notify)
+    _check_apart([*places, *filter(None, [listing]), *(file.path for file in files.values())], path)
     sources = _sources(load)
     varied = {"clues": _listed(clues), "total": _listed(totals), "order": _listed(orders)}
-    chosen = study_recipes(_listed(recipes), _listed(encodings), varied, ablate)
+    programs = list(dict.fromkeys(_listed(translators)))
+    chosen = study_recipes(_listed(recipes), _listed(encodings), varied, ablate, bool(programs))
     reading = {"format": format, "mines": mines, "symbols": symbols, "ignore_flags": ignore_flags}
-    problems = read_problems(files, reading, runner.notify)
+    read, unreadable = read_instances(files, reading, bound, task, runner.notify)
     shown = None if projection == "show" and task == "count" else projection
     settings = Settings(task, limit, float(timeout), memory, conflicts, bool(proof_size), shown)
     request = Request(
-        *problems, chosen, _listed(solvers), _listed(blockings), repeats, settings, sources
+        instances=read,
+        unreadable=unreadable,
+        recipes=chosen,
+        translators=programs,
+        solvers=_listed(solvers),
+        blockings=_listed(blockings),
+        repeats=repeats,
+        settings=settings,
+        sources=sources,
     )
     plan = make_plan(request)
     if ablate and baseline is None:
@@ -105,6 +119,7 @@ def compare_again(
     folder: PathLike | None = None,
     *,
     solvers: Iterable[str] = (),
+    translators: Iterable[str] = (),
     load: Iterable[PathLike] = (),
     cost: str | None = None,
     baseline: str | None = None,
@@ -117,15 +132,16 @@ def compare_again(
 ) -> Report:
     """Repeat a study from its folder alone, into `folder`; or with none, resume it where it is.
 
-    Its `exec:` solvers and its files of encoders are code, so they run only if they are named
-    again, in `solvers` and `load`.
+    Its `exec:` programs and its files of encoders are code, so they run only if they are named
+    again, in `solvers`, `translators` and `load`.
     """
     runner = _Runner(jobs, scheduler, redo_outdated, progress or _ignore, notify or _ignore)
     source = Path(study)
     if not (source / SCOPE).is_file():
         raise InputError(f"{source}: no {SCOPE} here", "give the folder of a 'satmines compare'")
     scope = read_scope(source)
-    request = inputs.stored_request(source, scope, _listed(solvers), _sources(load))
+    vouched = _listed(solvers), _listed(translators), _sources(load)
+    request = inputs.stored_request(source, scope, *vouched)
     plan = make_plan(request)
     stored, current = scope.recipes | scope.programs, plan.scope.recipes | plan.scope.programs
     if changed := [name for name in stored if stored[name] != current.get(name)]:
@@ -157,18 +173,18 @@ class _Runner:
         with ExitStack() as stack:
             journal = stack.enter_context(open_journal(folder))
             backend = cache(lambda: stack.enter_context(closing(self._backend())))
-            finished = self._finished(plan, journal)
+            finished = self._finished(plan, journal, view.clock)
             if len(finished) < plan.scope.size:
                 backend()  # a scheduler that cannot be reached leaves the folder as it was
             scope = replace(plan.scope, view=view, inputs=inputs.keep(folder, request))
             scope.save(folder)
             began = time.monotonic()
             if len(finished) < scope.size:
-                self._run(plan, finished, backend(), journal)
+                self._run(plan, finished, backend(), journal, view.clock)
             references = stack.enter_context(open_journal(folder, REFERENCES))
             seconds = _REFERENCE_SECONDS + time.monotonic() - began
             runs = scope.select(journal.runs)
-            checks = reference_jobs(runs, references.runs, plan.problems, seconds)
+            checks = reference_jobs(runs, references.runs, plan.instances, seconds)
             if first := next(checks, None):
                 for reference in completed(backend(), chain([first], checks)):
                     references.append(reference)
@@ -176,11 +192,11 @@ class _Runner:
             self.progress("writing the report", 0, None)
             return write_report(folder, scope, journal.runs, references.runs, view)
 
-    def _finished(self, plan: Plan, journal: Journal) -> set[Key]:
+    def _finished(self, plan: Plan, journal: Journal, clock: str) -> set[Key]:
         runs = [run for run in plan.scope.select(journal.runs) if run.finished]
         finished = {run.key for run in runs}
         if self.redo_outdated:
-            finished -= {run.key for run in outdated(runs)}
+            finished -= {run.key for run in outdated(runs) + stopped_early(runs, clock)}
         if finished:
             done = f"{len(finished):,} of {plural(plan.scope.size, 'run', ',')}"
             self.notify(f"resuming: {done} already done")
@@ -198,9 +214,11 @@ class _Runner:
             self.notify("the number of jobs has no effect on a cluster: each thread takes one run")
         return Cluster(self.scheduler, self.notify)
 
-    def _run(self, plan: Plan, finished: set[Key], backend: Backend, journal: Journal) -> None:
+    def _run(
+        self, plan: Plan, finished: set[Key], backend: Backend, journal: Journal, clock: str
+    ) -> None:
         self.progress("runs", len(finished), plan.scope.size)
-        missing = (plan.job(key) for key in plan.scope if key not in finished)
+        missing = (plan.job(key, clock) for key in plan.scope if key not in finished)
         for done, run in enumerate(completed(backend, missing), len(finished) + 1):
             journal.append(run)
             self.progress("runs", done, plan.scope.size)
@@ -224,7 +242,7 @@ def _listed(given: Any) -> list[Any]:
 
 def _place(board: PathLike | Board) -> str:
     if isinstance(board, Board | System):
-        raise InputError("a study names its boards by their files: write str(board) to one first")
+        raise InputError("a study knows its boards and systems by their files: write each to one")
     return os.fspath(board)
 
 

@@ -2,7 +2,6 @@
 
 import shlex
 import shutil
-import tempfile
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -18,7 +17,7 @@ from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.children import require_posix
 from satmines.runtime.files.output import writing
-from satmines.solvers.program import OUTPUT, ProgramRun, running
+from satmines.solvers.program import OUTPUT, ProgramRun, running, scratch_folder
 from satmines.solvers.restarting import RestartingSession
 
 # Each place for the formula's file: the format that it asks for, and the file's extension.
@@ -37,8 +36,16 @@ _EXHAUSTED = 30  # clasp's exit status once it has listed every model
 
 
 def command_words(command: str) -> tuple[str, ...]:
-    """The command split as a shell would, with places for the formula and the result."""
-    require_posix("an outside solver")
+    """A solver's command, with places for the formula and the result."""
+    words = split_command(command, "solver", "{input}")
+    if OUTPUT not in command and Path(words[0]).name.startswith(_WANT_RESULT_FILE):
+        return (*words, OUTPUT)
+    return words
+
+
+def split_command(command: str, role: str, usual_place: str) -> tuple[str, ...]:
+    """As a shell would split it. It has one place for the formula."""
+    require_posix(f"an outside {role}")
     try:
         words = shlex.split(command)
     except ValueError as error:
@@ -46,14 +53,12 @@ def command_words(command: str) -> tuple[str, ...]:
     if not words or "\0" in command:
         raise InputError("'exec:' needs a command after it, such as exec:cadical")
     if shutil.which(words[0]) is None:
-        raise InputError(f"the solver program {quoted(words[0], 200)} is missing or cannot be run")
+        raise InputError(f"the {role} program {quoted(words[0], 200)} is missing or cannot be run")
     places = [place for place in _INPUTS if place in command]
     if len(places) > 1:
         raise InputError(f"a command gets one formula, so it cannot have {' and '.join(places)}")
     if not places:
-        words.append("{input}")
-    if OUTPUT not in command and Path(words[0]).name.startswith(_WANT_RESULT_FILE):
-        words.append(OUTPUT)
+        words.append(usual_place)
     return tuple(words)
 
 
@@ -96,8 +101,8 @@ class OutsideSession(RestartingSession):
                 return
             self.add_clauses(sorted(seen))
 
-    def count(self, inputs: int, projection: str) -> str:
-        """The program's count of the models, projected on the first variables, in decimal."""
+    def count(self, inputs: int, projection: str) -> tuple[str, bool]:
+        """The program's count, projected on the first variables, and whether it is exact."""
         with self._started(self._formula(), (inputs, projection)) as run:
             try:
                 verdicts = {answer.verdict for answer in AnswerReader("").answers(run.lines())}
@@ -106,11 +111,13 @@ class OutsideSession(RestartingSession):
                 for _ in run.lines():
                     pass
             unsatisfiable = verdicts == {Verdict.UNSATISFIABLE}
-            count = run.remarks.count or ("0" if unsatisfiable else None)
+            run.check_supported()
+            said = run.remarks
+            count = said.count or said.estimate or ("0" if unsatisfiable else None)
             if count is None or run.status not in (0, 10, 20, _EXHAUSTED):
                 hint = "expected a line such as 's mc 12' or 'c s exact arb int 12'"
                 raise SolverError(f"{run.failure()}, and gave no count: {hint}")
-            return count
+            return count, count == "0" or (count == said.count and not said.approximate)
 
     def _models(self, constraints: Constraints) -> Generator[Ints, None, None]:
         with self._started(constraints) as run:
@@ -124,6 +131,9 @@ class OutsideSession(RestartingSession):
                 yield from self._checked(first, constraints)
                 yield from self._checked(answers, constraints)
             except InputError as error:
+                if isinstance(error.__cause__, OSError):  # our own write failed
+                    raise
+                run.check_supported()
                 raise SolverError(f"{run.failure()}; {error}") from None
             if len(first) > 1 and not reader.listed_all:
                 self._check_ending(run, Verdict.SATISFIABLE)
@@ -131,6 +141,7 @@ class OutsideSession(RestartingSession):
             self._listed_all = reader.listed_all or (len(first) > 1 and run.status == _EXHAUSTED)
 
     def _check_ending(self, run: ProgramRun, verdict: Verdict) -> None:
+        run.check_supported()
         if (run.status or 0) < 0:
             raise SolverError(run.failure())
         if verdict is Verdict.UNKNOWN:
@@ -146,7 +157,7 @@ class OutsideSession(RestartingSession):
                 true = answer.literals[(answer.literals > 0) & (answer.literals < len(variables))]
                 model = -variables
                 model[true] = true
-                if not all(_holds(block, model) for block in constraints.blocks):
+                if not satisfies(model, constraints):
                     cause = f"{self._who} gave a model that does not satisfy the formula"
                     raise WrongAnswerError(cause)
                 yield model[1:]
@@ -155,20 +166,37 @@ class OutsideSession(RestartingSession):
     def _started(
         self, constraints: Constraints, shown: tuple[int, str] | None = None
     ) -> Iterator[ProgramRun]:
-        place = _place_in(self._words)
-        with tempfile.TemporaryDirectory(prefix="satmines-") as folder:
-            formula = Path(folder, f"formula.{_INPUTS[place][1]}")
-            with writing(str(formula)), formula.open("wb") as stream:
-                stream.writelines(
-                    self._budget.checking(bare_chunks(self._form, constraints, shown))
-                )
-            words = [word.replace(place, str(formula)) for word in self._words]
+        with scratch_folder() as folder:
+            words, formula = handed_over(self._words, constraints, folder, self._budget, shown)
             with running(words, formula, self._who, self._budget) as run:
                 try:
                     yield run
                 finally:
                     self.version = run.remarks.version or self.version
                     self._counters.update(run.remarks.counters)
+
+
+def handed_over(
+    words: Sequence[str],
+    constraints: Constraints,
+    folder: Path,
+    budget: Budget,
+    shown: tuple[int, str] | None = None,
+) -> tuple[list[str], Path]:
+    """Write the file that the command asks for. Gives the command with its name, and the file."""
+    place = _place_in(words)
+    form, extension = _INPUTS[place]
+    formula, chunks = folder / f"formula.{extension}", bare_chunks(form, constraints, shown)
+    with writing(str(formula)), formula.open("wb") as stream:
+        if extension == "opb":  # PBLib skips the line after the header, whatever it holds
+            stream.write(next(chunks) + b"*\n")
+        stream.writelines(budget.checking(chunks))
+    return [word.replace(place, str(formula)) for word in words], formula
+
+
+def satisfies(model: Ints, constraints: Constraints) -> bool:
+    """In exact arithmetic. `model[v]` is the true literal of variable v."""
+    return all(_holds(block, model) for block in constraints.blocks)
 
 
 def _holds(block: Block, model: Ints) -> bool:

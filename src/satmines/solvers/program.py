@@ -1,21 +1,53 @@
 """One run of an outside solver, read while it runs."""
 
+import errno
 import os
 import select
+import shutil
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 from satmines.errors import SolverError, quoted
 from satmines.runtime.budget import Budget
 from satmines.runtime.children import POLL_SECONDS, ending, last_words, program
+from satmines.runtime.files.output import writing
 from satmines.solvers.remarks import Remarks
 
 OUTPUT = "{output}"
 # Between two models. It is more than any model takes, and a runaway must not fill the memory.
 _MOST_BYTES = 1 << 29
 _PIPE_BYTES = 1 << 20  # the most that a pipe holds
+_FULL_BYTES = 1 << 16  # a disk with less room than this may have failed a write
+# Its input closes if we die, by whatever signal. By then the program is being killed too.
+_JANITOR = """trap '' HUP INT TERM; read x; rm -rf "$0" || { sleep 1; rm -rf "$0"; }"""
+
+
+class UnsupportedError(SolverError):
+    """The solver cannot take this formula."""
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder for a program's files, which does not outlive this process."""
+    with writing("the temporary folder"):
+        temporary = tempfile.TemporaryDirectory(prefix="satmines-")
+    with (
+        temporary as folder,
+        Popen(["/bin/sh", "-c", _JANITOR, folder], stdin=PIPE, process_group=0) as janitor,
+    ):
+        try:
+            yield Path(folder)
+        except SolverError:
+            with writing(folder):
+                if shutil.disk_usage(folder).free < _FULL_BYTES:  # no fault of the program's
+                    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)) from None
+            raise
+        finally:
+            janitor.kill()
 
 
 @contextmanager
@@ -60,6 +92,16 @@ class ProgramRun:
         """Those that hold the answer and are still unread. After the last, `status` is known."""
         return self._lines
 
+    def output(self) -> bytes:
+        """In place of `lines`: its result file if it wrote one, and else all that it printed."""
+        printed = b"".join(self._pieces())
+        written = self._result is not None and self._result.is_file() and self._result.read_bytes()
+        return written or printed
+
+    def check_supported(self) -> None:
+        if self.remarks.unsupported:
+            raise UnsupportedError(f"{self._who} cannot take this formula: it says UNSUPPORTED")
+
     def failure(self) -> str:
         # A program that printed nonsense may be about to exit, with a status that says why.
         deadline = time.monotonic() + 10 * POLL_SECONDS
@@ -73,7 +115,7 @@ class ProgramRun:
             yield from self._printed()
             return
         printed = self._errors.with_name("stdout")
-        with printed.open("wb") as stream:
+        with writing(str(printed)), printed.open("wb") as stream:
             stream.writelines(line + b"\n" for line in self._printed(streaming=False))
         # Glucose leaves its result file empty when it gives up, and says so on its output.
         written = self._result.exists() and self._result.stat().st_size

@@ -10,9 +10,12 @@ from satmines.cnf.constraints import Constraints
 from satmines.errors import ConflictLimitError, InputError, SolverError
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
+from satmines.solvers.outside import satisfies
+from satmines.solvers.program import UnsupportedError
 from satmines.solvers.restarting import RestartingSession
 
 _MOST_WEIGHT = 10**15  # of one row together: HiGHS refuses more, and floats soon lose the units
+_MOST_TRUSTED = 10**9  # likewise: from here on HiGHS calls some solvable systems infeasible
 
 
 class _Rows(NamedTuple):
@@ -25,11 +28,17 @@ class _Rows(NamedTuple):
     exact: bool  # equalities, or else "at least"
 
 
+def _heaviest(constraints: Constraints) -> int:
+    """The greatest sum of one row's weights, or 0 if no row has any."""
+    weighted = ((b.weights, b.starts) for b in constraints.blocks if b.weights is not None)
+    return max((int(np.add.reduceat(*block).max()) for block in weighted), default=0)
+
+
 def _linear_rows(constraints: Constraints, who: str) -> Iterator[_Rows]:
+    if _heaviest(constraints) >= _MOST_WEIGHT:
+        raise UnsupportedError(f"solver '{who}' cannot take weights that add up to 10^15 or more")
     for block in constraints.blocks:
         weights = (block.flat != 0).astype(np.int64) if block.weights is None else block.weights
-        if np.add.reduceat(weights, block.starts).max() >= _MOST_WEIGHT:
-            raise InputError(f"solver '{who}' cannot take weights that add up to 10^15 or more")
         signed = weights.astype(np.int64) * np.sign(block.flat)
         # "Not x" is 1 - x, and its 1 moves to the right-hand side.
         moved = np.add.reduceat(np.minimum(signed, 0), block.starts)
@@ -77,11 +86,18 @@ class HighsSession(RestartingSession):
             highs.addRows(len(rows.bounds), rows.bounds, upper, *matrix)
         highs.run()
         status, statuses = highs.getModelStatus(), self._highspy.HighsModelStatus
-        if status == statuses.kInfeasible:
-            return None
-        if status not in (statuses.kOptimal, statuses.kModelEmpty):
+        solved = status in (statuses.kOptimal, statuses.kModelEmpty)
+        model = _literals(highs.getSolution().col_value) if solved else None
+        if model is not None and satisfies(np.array([0, *model]), constraints):
+            return model
+        if solved or _heaviest(constraints) >= _MOST_TRUSTED:
+            raise UnsupportedError(
+                "solver 'highs' found no exact solution, which in floating point shows nothing "
+                "with weights this large"
+            )
+        if status != statuses.kInfeasible:
             raise SolverError(f"solver 'highs' gave up: {highs.modelStatusToString(status)}")
-        return _literals(highs.getSolution().col_value)
+        return None
 
 
 class CpSatSession(RestartingSession):

@@ -7,13 +7,14 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from satmines.cli.board_options import reading_options, stated_total
+from satmines.cli.board_options import bound_option, reading_options, stated_total
 from satmines.cli.output import PATH
 from satmines.cli.progress import progress_display
 from satmines.cli.recipe_options import load_option
 from satmines.cli.status import tell
 from satmines.cli.view_options import view_options
 from satmines.engines import BLOCKINGS
+from satmines.errors import InputError, plural
 from satmines.lab.study import defaults
 from satmines.lab.study.record import TASKS
 from satmines.runtime.budget import DEFAULT_MEMORY_MB
@@ -21,7 +22,8 @@ from satmines.runtime.budget import DEFAULT_MEMORY_MB
 _RECIPES = f"{', '.join(defaults.RECIPES)}, and the encodings {', '.join(defaults.ENCODINGS)}"
 _SOLVERS = f"{defaults.SOLVER}, or {defaults.COUNTER} to count"
 # What --again may go with. All else is as the stored study had it.
-_WITH_AGAIN = ("solvers", "load", "cost", "baseline", "pair", "redo_outdated", "jobs", "scheduler")
+_VOUCHING = ("solvers", "translators", "load")
+_WITH_AGAIN = (*_VOUCHING, "cost", "baseline", "pair", "redo_outdated", "jobs", "scheduler")
 
 
 def _repeated(name: str, metavar: str, what: str, default: str = "") -> Callable[[Any], Any]:
@@ -31,10 +33,23 @@ def _repeated(name: str, metavar: str, what: str, default: str = "") -> Callable
     )
 
 
-@click.command("compare", short_help="Time recipes and solvers on boards, and rank them.")
+@click.command("compare", short_help="Time recipes and solvers on instances, and rank them.")
 @click.argument("boards", nargs=-1, type=PATH)
+@click.option(
+    "--instances",
+    metavar="TABLE",
+    type=PATH,
+    help="A CSV file with the columns file, bound and family. With no BOARDS, it lists them.",
+)
+@bound_option
+@click.option(
+    "--folder-families",
+    is_flag=True,
+    help="Take subfolders too, and name each file's family after its folder.",
+)
 @_repeated("recipe", "NAME|FILE", "A recipe to compare", _RECIPES)
 @_repeated("encoding", "NAME", "The textbook recipe with this encoding")
+@_repeated("translator", "'exec:COMMAND {opb}'", "A program that prints DIMACS, as a contender")
 @_repeated("clues", "NAME", "Give each recipe this encoding for the clues")
 @_repeated("total", "NAME", "Give each recipe this encoding for the total")
 @_repeated("order", "NAME", "Give each recipe this literal order")
@@ -71,7 +86,7 @@ def _repeated(name: str, metavar: str, what: str, default: str = "") -> Callable
     "--timeout",
     default=defaults.TIMEOUT,
     metavar="S",
-    help="Seconds for each run, encoding included.",
+    help="Seconds for each run, encoding included; CPU seconds with --cost cpu.",
 )
 @click.option("--conflicts", type=int, metavar="N", help="Conflicts for each run.")
 @click.option(
@@ -88,7 +103,7 @@ def _repeated(name: str, metavar: str, what: str, default: str = "") -> Callable
 @click.option(
     "--redo-outdated",
     is_flag=True,
-    help="Make the runs again whose recipe has changed its formula.",
+    help="Make the runs again whose formula has changed, or that another clock stopped.",
 )
 @click.option(
     "-o",
@@ -107,23 +122,25 @@ def command(
     mines: str | None,
     **options: Any,
 ) -> None:
-    """Run boards x recipes x solvers x repeats, then rank them and write a report.
+    """Run instances x recipes x solvers x repeats, then rank them and write a report.
 
     BOARDS are files of boards or systems, or folders of them. After any kind of stop, the same
-    command resumes. The ranked table goes to standard output. Exits with 2 if an answer is wrong.
+    command resumes. The ranked table goes to standard output. Exits with 2 if an answer is wrong,
+    or if a file could not be read and was left out.
 
     \b
     Example:
       satmines compare boards -o study
       satmines compare a.txt b.txt --recipe auto --encoding totalizer --jobs 2 -o study
       satmines compare boards --recipe reduced --ablate -o ablation
+      satmines compare --instances bounds.csv --translator 'exec:pbencoder {opb}' -o peers
       satmines compare --again study -o repeated
     """
     from satmines.cli.findings import show_findings
     from satmines.lab.comparison import compare, compare_again
 
     if again is None:
-        _require(boards=boards, folder=folder)
+        _require(boards=boards or options["instances"], folder=folder)
         options["mines"] = stated_total(mines)
         study = partial(compare, boards, str(folder), **options)
     else:
@@ -136,6 +153,8 @@ def command(
         tell("the finished runs are kept: the same command resumes")
         raise
     show_findings(report)
+    if report.unreadable:
+        raise InputError(f"{plural(len(report.unreadable), 'file', ',')} could not be read")
 
 
 def _require(**given: object) -> None:

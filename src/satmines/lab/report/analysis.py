@@ -31,7 +31,7 @@ class Analysis:
         return [f"{group.name}: {self._conclusion(pairs)}" for group, pairs in tested if pairs]
 
     def _conclusion(self, pairs: list[Pair]) -> str:
-        first = f"'{pairs[0].first.label}'"
+        first, noun = f"'{pairs[0].first.label}'", self.standings.noun
         beaten = [pair.second.label for pair in pairs if pair.first_is_better]
         better = [p.second.label for p in pairs if p.significant and not p.first_is_better]
         level = [pair.second.label for pair in pairs if not pair.significant]
@@ -43,12 +43,12 @@ class Analysis:
             )
         kinds = {
             "significantly better than": beaten,
-            "significantly worse, board by board, than": better,
+            f"significantly worse, {noun} by {noun}, than": better,
             "not significantly different from": level,
         }
         said = "; ".join(f"{kind} {_some(names)}" for kind, names in kinds.items() if names)
         if level and not all(pair.has_power for pair in pairs):
-            said += " (there are too few boards for this many tests)"
+            said += f" (there are too few {noun}s for this many tests)"
         return f"{first} {'is' if self.baseline else 'has the least PAR-2, and is'} {said}"
 
 
@@ -74,7 +74,7 @@ def p_text(p: float) -> str:
 def untested_text(analysis: Analysis) -> str:
     if analysis.pairs is None:
         return "The tests need scipy."
-    return f"A test needs two contenders and {FEWEST_BOARDS} different boards."
+    return f"A test needs two contenders and {FEWEST_BOARDS} different {analysis.standings.noun}s."
 
 
 def _some(names: list[str], most: int = 6) -> str:

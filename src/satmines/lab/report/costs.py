@@ -13,6 +13,7 @@ class Cost:
     unit: str  # for a column's head
     column: str  # the end of a CSV column's name
     least: float  # what 0 counts as in a ratio, or on a logarithmic axis
+    encoding: str = "encode_seconds"  # the field for the time to encode that goes with it
 
     @property
     def timed(self) -> bool:
@@ -30,7 +31,7 @@ class Cost:
 
 COSTS = {
     "wall": Cost("seconds", "seconds", "s", "seconds", 1e-5),
-    "cpu": Cost("cpu_seconds", "CPU seconds", "CPU s", "cpu_seconds", 1e-5),
+    "cpu": Cost("cpu_seconds", "CPU seconds", "CPU s", "cpu_seconds", 1e-5, "encode_cpu_seconds"),
     "conflicts": Cost("conflicts", "conflicts", "conflicts", "cost_in_conflicts", 1),
 }
 WALL = COSTS["wall"]

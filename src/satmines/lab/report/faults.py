@@ -35,6 +35,8 @@ def find_faults(runs: list[Run], evidence: list[Run]) -> list[Fault]:
         elif (claim := run.claim) is not None and (other := boards[run.board_hash].against(claim)):
             found = f"{_who(other)} found {_amount(other.claim or str(_models(other)))}"
             faults.append(Fault(run, f"disagrees: it found {_amount(claim)}, but {found}"))
+        elif run.model_estimate and (exact := boards[run.board_hash].exact) and exact.claim == "0":
+            faults.append(Fault(run, f"estimates {run.model_estimate} solutions: there is none"))
     return faults
 
 

@@ -8,7 +8,6 @@ import numpy as np
 from satmines.lab.report.statistics import Contender, Standings, ratio
 from satmines.runtime.arrays import Ints
 
-EVERY_BOARD = "all boards"
 _VERDICTS = {True: "solvable", False: "unsolvable", None: "open"}
 
 
@@ -28,7 +27,7 @@ class Group:
 
 
 def every_board(standings: Standings) -> Group:
-    return _groups(standings, [EVERY_BOARD] * len(standings.boards))[0]
+    return _groups(standings, [f"all {standings.noun}s"] * len(standings.boards))[0]
 
 
 def by_family(standings: Standings) -> list[Group]:

@@ -6,23 +6,25 @@ from collections.abc import Iterator
 from satmines.errors import plural
 from satmines.lab.report.analysis import MOST_FAMILIES, Analysis
 from satmines.lab.report.faults import Fault, find_faults
-from satmines.lab.report.statistics import Standings
+from satmines.lab.report.statistics import Standings, noun_for
 from satmines.lab.study.journal import JOURNAL
 from satmines.lab.study.record import CRASH, ERROR, MEMOUT, TIMEOUT, TOO_LARGE, UNSUPPORTED, Run
 from satmines.lab.study.references import unconfirmed
-from satmines.lab.study.revisions import outdated
+from satmines.lab.study.revisions import outdated, stopped_early
 from satmines.lab.study.scope import Scope
 
 
 def headline(runs: list[Run], standings: Standings) -> str:
     first = runs[0]
     conflicts = f", {plural(first.conflict_limit, 'conflict', ',')}" if first.conflict_limit else ""
+    seconds = "CPU s" if all(run.clock == "cpu" for run in runs) else "s"
     return (
         f"Task: {first.task}"
         f"{' up to ' + plural(first.limit, 'solution', ',') if first.limit else ''}. "
-        f"Runs: {len(runs):,}. Boards: {len(standings.boards):,}. "
+        f"Runs: {len(runs):,}. {standings.noun.title()}s: {len(standings.boards):,}. "
         f"Repeats: {standings.virtual_best.costs.shape[1]}. "
-        f"Limits on each run: {first.timeout:g} s{conflicts} and {first.memory_limit_mb:,} MB. "
+        f"Limits on each run: {first.timeout:g} {seconds}{conflicts} "
+        f"and {first.memory_limit_mb:,} MB. "
         f"Cost: {standings.cost.noun}."
     )
 
@@ -30,15 +32,18 @@ def headline(runs: list[Run], standings: Standings) -> str:
 def coverage_notes(
     scope: Scope, runs: list[Run], recorded: list[Run], references: list[Run]
 ) -> Iterator[str]:
+    noun = noun_for(runs)
+    for cause in scope.unreadable:
+        yield f"Left out, since it could not be read: {cause}"
     if (finished := sum(run.finished for run in runs)) < scope.size:
         yield (
             f"The study is unfinished, at {finished:,} of {scope.size:,} runs: "
-            "the contenders may not all have met the same boards."
+            f"the contenders may not all have met the same {noun}s."
         )
     if len(runs) < len(recorded):
         yield (
             f"Left out: {len(recorded) - len(runs):,} of the runs in {JOURNAL}, which were made "
-            "again, or are for other boards, recipes, solvers, repeats or limits."
+            f"again, or are for other {noun}s, recipes, solvers, repeats or limits."
         )
         covered = set(map(id, runs))
         others = [run for run in recorded if id(run) not in covered]
@@ -46,7 +51,32 @@ def coverage_notes(
             yield f"Wrong answers among those: {len(faults):,}, such as {faults[0]}."
 
 
+def instance_notes(scope: Scope, runs: list[Run]) -> Iterator[str]:
+    samples = list({run.board: run for run in runs}.values())
+    if ignored := [run.board for run in samples if run.objective_ignored]:
+        yield (
+            f"The objective is ignored in {_some(ignored)}, so any solution counts there. "
+            "--bound or --instances makes it a constraint."
+        )
+    if bounded := [run for run in samples if run.bound is not None]:
+        bounds = {run.bound for run in bounded}
+        which = f"the bound {bounds.pop()}" if len(bounds) == 1 else "a bound of its own"
+        yield f"The objective has {which} in {_some([run.board for run in bounded])}."
+    systems = [run for run in samples if run.system_variables is not None]
+    guessed = [run for run in systems if "family" not in scope.facts.get(run.board, ())]
+    if len({run.family for run in guessed}) > 1:
+        yield (
+            f"The family is guessed from the file's name for {_some([r.board for r in guessed])}. "
+            "--instances or --folder-families gives the true ones."
+        )
+
+
+def _some(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{len(names):,} instances, such as {names[0]}"
+
+
 def trust_notes(runs: list[Run], references: list[Run], faults: list[Fault]) -> Iterator[str]:
+    noun = noun_for(runs)
     if len({(run.cpu, run.satmines_version, run.pysat_version) for run in runs}) > 1:
         yield "The runs differ in processor or in software version: compare times with care."
     totals = Counter(run.recipe for run in runs)
@@ -60,7 +90,7 @@ def trust_notes(runs: list[Run], references: list[Run], faults: list[Fault]) -> 
         )
     for recipe in _unsteady(runs):
         if recipe not in old:
-            yield f"The recipe {recipe} gave different formulas for one board and repeat."
+            yield f"The recipe {recipe} gave different formulas for one {noun} and repeat."
     versions = {(run.solver, run.solver_version) for run in runs if run.solver_version}
     for solver, count in Counter(solver for solver, _ in versions).items():
         if count > 1:
@@ -69,8 +99,13 @@ def trust_notes(runs: list[Run], references: list[Run], faults: list[Fault]) -> 
     doubts = unconfirmed([run for run in runs if id(run) not in faulty], references)
     if boards := sorted({run.board for run in doubts}):
         yield (
-            f"On {plural(len(boards), 'board', ',')}, such as {boards[0]}, the exact engines have "
+            f"On {plural(len(boards), noun, ',')}, such as {boards[0]}, the exact engines have "
             "not confirmed that there is no solution or no further one: the solvers' word stands."
+        )
+    if guesses := Counter(run.solver for run in runs if run.model_estimate is not None):
+        yield (
+            f"The count is approximate or rounded in {plural(guesses.total(), 'run', ',')} of "
+            f"{', '.join(guesses)}. Those count as solved, but are not held against exact counts."
         )
 
 
@@ -86,12 +121,17 @@ def _unsteady(runs: list[Run]) -> list[str]:
     )
 
 
-def cost_notes(runs: list[Run], analysis: Analysis) -> Iterator[str]:
+def cost_notes(runs: list[Run], analysis: Analysis, clock: str) -> Iterator[str]:
     standings = analysis.standings
     if settled := sum(run.settled is True for run in runs):
         yield (
             f"The encoder settled {plural(settled, 'run', ',')} before any solver ran: "
             "those say nothing of the solver."
+        )
+    if standings.cost.timed and (early := stopped_early(runs, clock)):
+        yield (
+            f"A limit on another clock stopped {plural(len(early), 'run', ',')}, which may have "
+            f"had {standings.cost.noun} left. To make those again, resume with --redo-outdated."
         )
     if standings.unranked:
         names = ", ".join(standings.unranked)
@@ -103,7 +143,7 @@ def cost_notes(runs: list[Run], analysis: Analysis) -> Iterator[str]:
             "so another machine may give other figures."
         )
     if copies := int((~standings.distinct).sum()):
-        yield f"The tests leave out {plural(copies, 'board', ',')} that only repeat another."
+        yield f"The tests leave out {plural(copies, standings.noun, ',')} that only repeat another."
     if len(analysis.families) > MOST_FAMILIES:
         yield (
             f"Only the {MOST_FAMILIES} largest of {len(analysis.families):,} families are shown "
@@ -129,7 +169,7 @@ def setting(runs: list[Run]) -> list[str]:
         for r in runs
     )
     machine = "satmines {}, PySAT {}, Python {} on {}, {}, {} cores: {}"
-    recipes = {run.recipe: run.recipe_fields for run in runs}
+    recipes = {run.recipe: run.recipe_fields for run in runs if run.recipe_fields}
     solvers = dict.fromkeys((run.solver, run.solver_version) for run in runs if run.solver_version)
     return [
         *(machine.format(*facts, plural(count, "run", ",")) for facts, count in machines.items()),

@@ -10,7 +10,6 @@ import numpy as np
 
 from satmines.errors import printable
 from satmines.lab.report.analysis import Analysis, untested_text
-from satmines.lab.report.costs import Cost
 from satmines.lab.report.faults import Fault
 from satmines.lab.report.groups import Score
 from satmines.lab.report.statistics import Standings
@@ -37,26 +36,29 @@ tbody tr:hover { background: #f3f6fa }
 .l { text-align: left; max-width: 22rem }
 .r { text-align: right; white-space: nowrap }
 .ranking tbody tr:last-child { font-style: italic; border-top: 2px solid #999 }
-.boards { font-size: 12.5px }
-.boards th, .boards td { padding: .2rem .4rem }
-.boards tbody th { font-weight: normal; min-width: 9rem; max-width: 14rem }
-.boards th span { writing-mode: vertical-rl; rotate: 180deg; max-height: 13rem;
+.each { font-size: 12.5px }
+.each th, .each td { padding: .2rem .4rem }
+.each tbody th { font-weight: normal; min-width: 9rem; max-width: 14rem }
+.each th span { writing-mode: vertical-rl; rotate: 180deg; max-height: 13rem;
                   white-space: normal; text-align: left }
-td small { display: block; color: #666; font-size: 10.5px }
+small { display: block; color: #666; font-size: 10.5px }
 .best { background: #dff3e6; font-weight: 600 }
 .none { color: #a3261c }
 img { max-width: 100%; display: block }
 """
 _RANKING_HINT = (
     "Time is encoding plus solving. PAR-2 is the mean cost, with {penalty} {unit} for each "
-    "unsolved run. Each repeat has a median over the boards: the table gives the median of those, "
-    "and their spread from least to greatest; 'none' is an unsolved run. Clauses and conflicts are "
-    "medians. The virtual best takes the cheapest contender on each board and repeat."
+    "unsolved run. Each repeat has a median over the {noun}s: the table gives the median of those, "
+    "and their spread from least to greatest; 'none' is an unsolved run. The time to encode, the "
+    "sizes and the conflicts are medians over the {noun}s on which all contenders have that "
+    "figure, whose number is in brackets. The virtual best takes the cheapest contender on each "
+    "{noun} and repeat."
 )
 _TESTS_HINT = (
-    "Wilcoxon's signed-rank test, two-sided, on the logarithm of each board's PAR-2. A difference "
-    "is significant if p is below 0.05 after Holm's correction for {corrected}. The tests on all "
-    "boards are corrected together, and so are those of all the families. The cost ratio is the "
+    "Wilcoxon's signed-rank test, two-sided, on the logarithm of each {noun}'s PAR-2. A "
+    "difference is significant if p is below 0.05 after Holm's correction for {corrected}. The "
+    "tests on all {noun}s are corrected together, and so are those of all the families. "
+    "The cost ratio is the "
     "other's cost over the first's, as a geometric mean with its uncorrected t interval. Where "
     "runs are unsolved it depends on the limit. pairs.csv has every test."
 )
@@ -81,7 +83,8 @@ def render_page(
     setting: list[str],
 ) -> str:
     standings, cost = analysis.standings, analysis.standings.cost
-    hint = _RANKING_HINT.format(penalty=cost.text(2 * standings.virtual_best.limit), unit=cost.unit)
+    penalty = cost.text(2 * standings.virtual_best.limit)
+    hint = _RANKING_HINT.format(penalty=penalty, unit=cost.unit, noun=standings.noun)
     parts = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -172,35 +175,35 @@ def _tests(analysis: Analysis) -> str:
         if (pairs := analysis.pairs_of(group))
     ]
     corrected = "every comparison with the baseline" if analysis.baseline else "every pair"
-    hint = _TESTS_HINT.format(corrected=corrected) if parts else untested_text(analysis)
-    return _section("Paired tests", hint, "\n".join(parts))
+    hint = _TESTS_HINT.format(corrected=corrected, noun=analysis.standings.noun)
+    return _section("Paired tests", hint if parts else untested_text(analysis), "\n".join(parts))
 
 
 def _boards(standings: Standings) -> str:
     figures = np.array([(*c.by_board, c.settled) for c in standings.ranked])
+    noun = standings.noun
     hint = (
         f"Median {standings.cost.noun}, with the least and greatest of the repeats below. Green is "
-        "the best. 'settled' marks a board that the encoder decided before any solver ran."
+        f"the best. 'settled' marks each {noun} that the encoder decided before any solver ran."
     )
     shown = np.arange(len(standings.boards))
     if len(shown) > _MOST_BOARDS:
         hardest = np.argsort(-standings.virtual_best.by_board.median, kind="stable")
         shown = np.sort(hardest[:_MOST_BOARDS])
-        hint += f" These are the {_MOST_BOARDS} hardest boards; boards.csv has them all."
-    head = '<th class="l">board</th>' + "".join(
+        hint += f" These are the {_MOST_BOARDS} hardest {noun}s; boards.csv has them all."
+    head = f'<th class="l">{noun}</th>' + "".join(
         f'<th class="r"><span>{_text(contender.label)}</span></th>'
         for contender in standings.ranked
     )
-    rows = (
-        _board_row(standings.boards[row], figures[:, :, row].tolist(), standings.cost)
-        for row in shown
-    )
-    return _section("Board by board", hint, _table("boards", head, rows))
+    rows = (_board_row(standings, row, figures[:, :, row].tolist()) for row in shown.tolist())
+    return _section(f"{noun.title()} by {noun}", hint, _table("each", head, rows))
 
 
-def _board_row(board: str, figures: list[list[float]], cost: Cost) -> str:
+def _board_row(standings: Standings, row: int, figures: list[list[float]]) -> str:
+    cost, bound = standings.cost, standings.bounds[row]
+    bounded = "" if bound is None else f"<small>bound {_text(bound)}</small>"
     best = min((median for median, *_ in figures if math.isfinite(median)), default=None)
-    cells = [f'<th class="l">{_text(board)}</th>']
+    cells = [f'<th class="l">{_text(standings.boards[row])}{bounded}</th>']
     for median, low, high, settled in figures:
         mark = " best" if median == best else " none" if math.isinf(median) else ""
         below = [cost.span_text(low, high).replace(" to ", "<br>"), "settled" if settled else ""]

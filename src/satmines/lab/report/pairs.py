@@ -12,7 +12,7 @@ import numpy as np
 
 from satmines.lab.report.groups import Group
 from satmines.lab.report.statistics import Contender, Standings
-from satmines.runtime.arrays import Floats
+from satmines.runtime.arrays import Bools, Floats
 
 ALPHA = 0.05
 FEWEST_BOARDS = 3  # an interval from two boards is too wide to mean anything
@@ -98,12 +98,25 @@ def _test(standings: Standings, group: Group, first: Contender, second: Contende
     unequal = gains[gains != 0]
     p, effect = 1.0, 0.0
     if len(unequal):
-        method = "exact" if len(unequal) <= _MOST_EXACT else "approx"
-        p = float(stats.wilcoxon(unequal, method=method).pvalue)
         ranks = stats.rankdata(np.abs(unequal))
+        if len(unequal) <= _MOST_EXACT:
+            p = _exact_p(ranks, unequal > 0)
+        else:
+            p = float(stats.wilcoxon(unequal, method="approx").pvalue)
         effect = float(ranks @ np.sign(unequal) / ranks.sum())
     error = gains.std(ddof=1) / np.sqrt(len(gains))
     margin = stats.t.ppf(1 - ALPHA / 2, len(gains) - 1) * error
     mean, low, high = np.exp(gains.mean() + np.array([0, -margin, margin])).tolist()
     wins, losses, ties = int((gains > 0).sum()), int((gains < 0).sum()), int((gains == 0).sum())
     return Pair(group, first, second, wins, losses, ties, mean, low, high, effect, p)
+
+
+def _exact_p(ranks: Floats, won: Bools) -> float:
+    """The share of all choices of signs that are as lopsided. scipy's assumes that no ranks tie."""
+    doubled = np.rint(2 * ranks).astype(int)  # ranks that tie may end in a half
+    ways = np.zeros(doubled.sum() + 1)  # to reach each sum
+    ways[0] = 1
+    for rank in doubled:
+        ways[rank:] = ways[rank:] + ways[:-rank]
+    lesser = min(doubled[won].sum(), doubled[~won].sum())
+    return min(1.0, float(2 * ways[: lesser + 1].sum() / ways.sum()))

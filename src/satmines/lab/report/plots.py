@@ -58,7 +58,8 @@ def _plot(kind: _Kind, analysis: Analysis) -> Plot | None:
     box = figure.get_tightbbox().padded(0.1)  # measured once, as that costs as much as drawing
     figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None})
     figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
-    return Plot(kind.name, kind.title, kind.caption, svg.getvalue(), pdf.getvalue())
+    title, caption = (t.format(noun=analysis.standings.noun) for t in (kind.title, kind.caption))
+    return Plot(kind.name, title, caption, svg.getvalue(), pdf.getvalue())
 
 
 def _cactus(figure: Figure, analysis: Analysis) -> None:
@@ -138,7 +139,7 @@ def _growth_panel(axes: Axes, standings: Standings, group: Group) -> list[Line2D
         by_size = np.split(contender.costs[group.boards], starts[1:])
         costs = np.array([median(alike.reshape(-1)) for alike in by_size])
         lines += axes.plot(sizes, shared.drawable(costs, standings), **shared.look(rank))
-    shared.size_axis(axes, sizes, "cells, or variables")
+    shared.size_axis(axes, sizes, "cells" if standings.noun == "board" else "variables")
     shared.cost_axis(axes, standings, "median")
     return lines
 
@@ -213,7 +214,7 @@ _KINDS = (
         "effects",
         _effects,
         "Against the baseline",
-        "Each contender's cost over the baseline's: the geometric mean over the boards, with its "
+        "Each contender's cost over the baseline's: the geometric mean over the {noun}s, with its "
         "95% interval. Left of 1 is better. A filled point is significant after the correction.",
     ),
     _Kind(
@@ -233,21 +234,21 @@ _KINDS = (
         "scatter",
         _duel,
         "One against another",
-        "A point for each board, at its median costs. Above the diagonal, the contender on the "
+        "A point for each {noun}, at its median costs. Above the diagonal, the contender on the "
         "horizontal axis is the better. Points past the dashed limit were not solved.",
     ),
     _Kind(
         "size",
         _size,
         "Size against cost",
-        "A point for each board and contender, unless its median run was not solved.",
+        "A point for each {noun} and contender, unless its median run was not solved.",
     ),
     _Kind(
         "growth",
         _growth,
-        "Growth with board size",
-        "The median run on the boards of each size. A line breaks where that run was not solved. "
-        "Each family has its own panel, with its solvable boards apart from the unsolvable. "
-        f"At most the {_MOST_PANELS} with the most boards are shown.",
+        "Growth with {noun} size",
+        "The median run on the {noun}s of each size. A line breaks where that run was not "
+        "solved. Each family has its own panel, with the solvable apart from the unsolvable. "
+        f"At most the {_MOST_PANELS} largest are shown.",
     ),
 )

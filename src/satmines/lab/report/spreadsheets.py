@@ -18,15 +18,21 @@ def ranking_csv(standings: Standings) -> str:
     head = ["rank", "recipe", "solver", "solved", "runs"]
     head += [f"{part}_{standings.cost.column}" for part in ("par2", *Spread._fields)]
     head += ["median_clauses", "median_conflicts", "peak_memory_mb", *_FAILURES]
+    head += ["settled", "median_proof_bytes", "median_variables", "median_encode_seconds"]
     return _csv(
-        [*head, "settled", "median_proof_bytes"],
+        [*head, *(f"{figure}_instances" for figure in standings.shared)],
         (
             [
                 *(rank, c.recipe, c.solver, c.solved, c.runs, c.par2),
                 *map(float, c.overall),
-                *(float(median(c.clauses)), c.conflicts, c.peak_memory_mb),
+                *(c.medians.get("clauses"), c.conflicts, c.peak_memory_mb),
                 *(c.failures[status] for status in _FAILURES),
-                *(c.settled.sum(), c.proof_bytes),
+                *(
+                    c.settled.sum(),
+                    c.proof_bytes,
+                    *map(c.medians.get, ("variables", "encode_seconds")),
+                ),
+                *standings.shared.values(),
             ]
             for rank, c in with_ranks(standings)
         ),
@@ -37,7 +43,7 @@ def boards_csv(standings: Standings) -> str:
     head = ["board", "recipe", "solver", "clauses"]
     head += [f"{part}_{standings.cost.column}" for part in Spread._fields]
     return _csv(
-        [*head, "family", "settled"],
+        [*head, "family", "settled", "bound", "variables", "encode_seconds"],
         (
             [board, contender.recipe, contender.solver, *figures]
             for contender in standings.ranked
@@ -47,6 +53,8 @@ def boards_csv(standings: Standings) -> str:
                 *(part.tolist() for part in contender.by_board),
                 standings.families,
                 contender.settled.tolist(),
+                standings.bounds,
+                *(median(contender.figures[f]).tolist() for f in ("variables", "encode_seconds")),
                 strict=True,
             )
         ),

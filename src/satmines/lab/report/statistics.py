@@ -15,11 +15,14 @@ from satmines.errors import InputError
 from satmines.lab.report.costs import WALL, Cost
 from satmines.lab.report.faults import Fault
 from satmines.lab.study.families import family_by_name
-from satmines.lab.study.record import ANSWERS, SAT, WRONG, Run, entry_of
+from satmines.lab.study.record import ANSWERS, SAT, TIMEOUT, WRONG, Run, entry_of
 from satmines.lab.study.view import find_contender
 from satmines.runtime.arrays import Bools, Floats, Ints
 
 VIRTUAL_BEST = "virtual best"
+# The figures that have a median, besides the cost. Those of the formula need no answer.
+_FORMULA_FIGURES = ("variables", "clauses", "encode_seconds")
+_SEARCH_FIGURES = ("conflicts", "proof_bytes")
 
 
 class Spread(NamedTuple):
@@ -41,13 +44,25 @@ class Contender:
     limit: float  # in the unit of the costs; an unsolved run counts as twice this
     seconds: Floats
     costs: Floats
-    clauses: Floats  # for each board
     settled: Ints  # for each board, the runs that the encoder left nothing to search in
-    conflicts: float = np.nan  # the median of the solved runs
-    proof_bytes: float = np.nan  # the median of the runs that wrote one
+    figures: dict[str, Floats] = field(default_factory=dict)
+    medians: dict[str, float] = field(default_factory=dict)  # see `Standings.shared`
     peak_memory_mb: float = np.nan
     parameters: str | None = None  # the recipe's, as JSON
     failures: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def clauses(self) -> Floats:
+        """For each board."""
+        return median(self.figures.get("clauses", np.full(self.costs.shape, np.nan)))
+
+    @property
+    def conflicts(self) -> float:
+        return self.medians.get("conflicts", np.nan)
+
+    @property
+    def proof_bytes(self) -> float:
+        return self.medians.get("proof_bytes", np.nan)
 
     @property
     def runs(self) -> int:
@@ -91,6 +106,9 @@ class Standings:
     solvable: list[bool | None]  # None if no run gave a right answer
     distinct: Bools  # false for a copy of an earlier board
     unranked: list[str]  # the contenders whose runs do not record this cost
+    shared: dict[str, int]  # for each figure, the boards that its medians cover
+    noun: str  # "board" if all are boards, and else "instance"
+    bounds: list[int | str | None]  # for each board
 
     def named(self, name: str) -> Contender:
         return self.ranked[find_contender(name, ((c.recipe, c.solver) for c in self.ranked))]
@@ -122,7 +140,6 @@ def standings(runs: list[Run], faults: Iterable[Fault] = (), cost: Cost = WALL) 
         limit=grid.limit,
         seconds=np.fmin.reduce([contender.seconds for contender in ranked]),
         costs=np.fmin.reduce([contender.costs for contender in ranked]),
-        clauses=np.full(len(boards), np.nan),
         settled=np.zeros(len(boards), int),
     )
     solvable = {run.board: run.status == SAT for run in runs if grid.is_right(run)}
@@ -137,7 +154,28 @@ def standings(runs: list[Run], faults: Iterable[Fault] = (), cost: Cost = WALL) 
         solvable=[solvable.get(name) for name in boards],
         distinct=np.array([first[sample[name].board_hash] == name for name in boards]),
         unranked=unranked,
+        shared={name: _fill_medians(ranked, name) for name in _FORMULA_FIGURES + _SEARCH_FIGURES},
+        noun=noun_for(runs),
+        bounds=[sample[name].bound for name in boards],
     )
+
+
+def noun_for(runs: list[Run]) -> str:
+    return "board" if all(run.system_variables is None for run in runs) else "instance"
+
+
+def _fill_medians(contenders: list[Contender], figure: str) -> int:
+    """Over the runs that all of them have the figure for, or the hard ones would count for some.
+
+    A contender that never has it is passed over. The result is the number of boards covered.
+    """
+    having = [c for c in contenders if not np.isnan(c.figures[figure]).all()]
+    if not having:
+        return 0
+    shared: Bools = np.logical_and.reduce([~np.isnan(c.figures[figure]) for c in having])
+    for contender in having if shared.any() else ():
+        contender.medians[figure] = float(median(contender.figures[figure][shared]))
+    return int(shared.any(axis=1).sum())
 
 
 def median(values: Floats) -> Floats:
@@ -182,12 +220,19 @@ class _Grid:
     def is_right(self, run: Run) -> bool:
         return run.status in ANSWERS and id(run) not in self.faulty
 
+    def status(self, run: Run) -> str:
+        """An answer in time by one clock may be late by the other."""
+        if id(run) in self.faulty:
+            return WRONG
+        late = self.cost.timed and (getattr(run, self.cost.field) or 0) > run.timeout
+        return TIMEOUT if late and run.status in ANSWERS else run.status
+
     def label(self, run: Run) -> str:
         return run.recipe if self.one_solver else f"{run.recipe} / {run.entry.method}"
 
     def contender(self, runs: list[Run]) -> Contender:
         first = runs[0]
-        statuses = [WRONG if id(run) in self.faulty else run.status for run in runs]
+        statuses = list(map(self.status, runs))
         solved = np.array([status in ANSWERS for status in statuses])
         rows = np.array([self.row[run.board] for run in runs])
         columns = np.array([self.column[run.board, run.repeat] for run in runs])
@@ -200,6 +245,10 @@ class _Grid:
             filled[rows, columns] = filling
             return filled
 
+        figures = {name: table(values(name)) for name in _FORMULA_FIGURES}
+        if not np.isnan(on_its_clock := values(self.cost.encoding)).all():  # old runs lack it
+            figures["encode_seconds"] = table(on_its_clock)
+        figures |= {name: table(np.where(solved, values(name), np.nan)) for name in _SEARCH_FIGURES}
         return Contender(
             recipe=first.recipe,
             solver=first.entry.method,
@@ -208,10 +257,8 @@ class _Grid:
             limit=self.limit,
             seconds=table(np.where(solved, values("seconds"), np.inf)),
             costs=table(np.where(solved, values(self.cost.field), np.inf)),
-            clauses=median(table(values("clauses"))),
+            figures=figures,
             settled=np.bincount(rows[values("settled") == 1], minlength=self.shape[0]),
-            conflicts=float(median(np.where(solved, values("conflicts"), np.nan))),
-            proof_bytes=float(median(values("proof_bytes"))),
             peak_memory_mb=np.fmax.reduce(values("peak_memory_mb")),
             parameters=runs[-1].recipe_parameters,
             failures=Counter(status for status in statuses if status not in ANSWERS),

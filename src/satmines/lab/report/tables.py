@@ -1,14 +1,15 @@
 """The tables that people read. Each form, such as LaTeX, escapes them in its own way."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from satmines.errors import printable
 from satmines.lab.report.analysis import Analysis, p_text
-from satmines.lab.report.costs import three_digits
+from satmines.lab.report.costs import WALL, three_digits
 from satmines.lab.report.groups import Group
 from satmines.lab.report.pairs import Pair
-from satmines.lab.report.statistics import Contender, Standings, median
+from satmines.lab.report.statistics import Contender, Standings
 
 
 @dataclass(frozen=True)
@@ -24,48 +25,41 @@ class Table:
         form = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
         return "".join(form.format(*line).rstrip() + "\n" for line in lines)
 
-    def without(self, *heads: str) -> "Table":
-        kept = [at for at, head in enumerate(self.head) if head not in heads]
-        head, *rows = ([row[at] for at in kept] for row in (self.head, *self.rows))
-        return Table(head, rows, "".join(self.align[at] for at in kept))
 
-    def empty(self, *heads: str) -> list[str]:
-        """Those of these columns that hold nothing."""
-        columns = dict(zip(self.head, zip(*self.rows, strict=True), strict=False))
-        return [head for head in heads if not any(columns.get(head, ()))]
+def ranking(standings: Standings, *, short: bool = False) -> Table:
+    """`short` keeps the columns that fit a printed page."""
+    cost, contenders = standings.cost, [*standings.ranked, standings.virtual_best]
+    columns: dict[str, list[str]] = {}
 
+    def add(head: str, text: Callable[[Contender], str]) -> None:
+        if any(cells := list(map(text, contenders))):
+            columns[head] = cells
 
-def ranking(standings: Standings) -> Table:
-    cost = standings.cost
-    head = ["#", "recipe", "solver", "solved", "settled"]
-    head += [f"{figure} {cost.unit}" for figure in ("PAR-2", "median", "spread")]
-    head += ["clauses", "conflicts", "proof bytes", "peak MB", "unsolved"]
-    rows = [
-        [
-            str(rank or ""),
-            c.recipe,
-            c.solver,
-            f"{c.solved}/{c.runs}",
-            str(c.settled.sum() or ""),
-            cost.text(c.par2),
-            cost.text(float(c.overall.median)),
-            cost.span_text(float(c.overall.low), float(c.overall.high)),
-            *map(_count_text, (float(median(c.clauses)), c.conflicts, c.proof_bytes)),
-            _count_text(c.peak_memory_mb),
-            ", ".join(f"{count} {status}" for status, count in c.failures.most_common()),
-        ]
-        for rank, c in with_ranks(standings)
-    ]
-    table = Table(head, rows, "rllrrrrrrrrrl")
-    return table.without(*table.empty("settled", "proof bytes"), *["conflicts"] * (not cost.timed))
+    def add_median(figure: str, head: str, text: Callable[[float], str] = _count_text) -> None:
+        covered = f"{head} ({standings.shared[figure]:,})"
+        add(covered, lambda c: text(c.medians.get(figure, math.nan)))
 
-
-def short_ranking(standings: Standings) -> Table:
-    """The columns that fit a printed page."""
-    table = ranking(standings)
-    table = table.without(f"spread {standings.cost.unit}", "peak MB", "unsolved")
-    one_solver = len({contender.solver for contender in standings.ranked}) == 1
-    return table.without(*table.empty("clauses", "conflicts"), *["solver"] * one_solver)
+    columns["#"] = [str(rank or "") for rank, _ in with_ranks(standings)]
+    add("recipe", lambda c: c.recipe)
+    if not short or len({c.solver for c in standings.ranked}) > 1:
+        add("solver", lambda c: c.solver)
+    add("solved", lambda c: f"{c.solved}/{c.runs}")
+    add("settled", lambda c: str(c.settled.sum() or ""))
+    add(f"PAR-2 {cost.unit}", lambda c: cost.text(c.par2))
+    add(f"median {cost.unit}", lambda c: cost.text(float(c.overall.median)))
+    if not short:
+        add(f"spread {cost.unit}", lambda c: cost.span_text(*map(float, c.overall[1:])))
+        add_median("encode_seconds", "encode s", WALL.text)
+        add_median("variables", "variables")
+    add_median("clauses", "clauses")
+    if cost.timed:
+        add_median("conflicts", "conflicts")
+    add_median("proof_bytes", "proof bytes")
+    if not short:
+        add("peak MB", lambda c: _count_text(c.peak_memory_mb))
+        add("unsolved", lambda c: ", ".join(f"{n} {s}" for s, n in c.failures.most_common()))
+    align = "".join("l" if head in ("recipe", "solver", "unsolved") else "r" for head in columns)
+    return Table(list(columns), list(map(list, zip(*columns.values(), strict=True))), align)
 
 
 def winners(analysis: Analysis) -> Table:
@@ -82,7 +76,15 @@ def winners(analysis: Analysis) -> Table:
         second = rest[0].contender.label if rest else ""
         figures = [best.contender.label, cost.text(best.par2), second, *tested]
         rows.append([group.name, str(len(group.boards)), *figures])
-    head = ["family", "boards", "best", f"PAR-2 {cost.unit}", "next", "ratio", "p"]
+    head = [
+        "family",
+        f"{analysis.standings.noun}s",
+        "best",
+        f"PAR-2 {cost.unit}",
+        "next",
+        "ratio",
+        "p",
+    ]
     return Table(head, rows, "lrlrlrr")
 
 

@@ -14,7 +14,7 @@ from satmines.lab.report.latex import latex
 from satmines.lab.report.page import Plot, render_page
 from satmines.lab.report.pairs import Pair
 from satmines.lab.report.statistics import Standings, standings
-from satmines.lab.report.tables import short_ranking, winners
+from satmines.lab.report.tables import ranking, winners
 from satmines.lab.study.journal import JOURNAL, read_runs
 from satmines.lab.study.record import Run
 from satmines.lab.study.references import read_references
@@ -39,6 +39,7 @@ class Report:
     notes: list[str]
     pairs: list[Pair] = field(default_factory=list)  # the paired tests
     conclusions: list[str] = field(default_factory=list)  # from those, for each family
+    unreadable: list[str] = field(default_factory=list)  # why each file was left out
 
 
 def report(
@@ -79,8 +80,9 @@ def write_report(
     plots = _plots(analysis)
     remarks = [
         *notes.coverage_notes(scope, runs, recorded, references),
+        *notes.instance_notes(scope, runs),
         *notes.trust_notes(finished, references, faults),
-        *notes.cost_notes(runs, analysis),
+        *notes.cost_notes(runs, analysis, view.clock),
         *([] if plots else [f"The plots need matplotlib: {_INSTALL}"]),
         *([f"The paired tests need scipy: {_INSTALL}"] if analysis.pairs is None else []),
     ]
@@ -95,7 +97,7 @@ def write_report(
             setting=notes.setting(runs),
         ),
         "table.csv": spreadsheets.ranking_csv(results),
-        "table.tex": latex(short_ranking(results)),
+        "table.tex": latex(ranking(results, short=True)),
         "families.csv": spreadsheets.families_csv(analysis),
         "families.tex": latex(winners(analysis)),
         "boards.csv": spreadsheets.boards_csv(results),
@@ -105,8 +107,17 @@ def write_report(
     for plot in plots:
         files |= {f"{plot.name}.svg": plot.svg, f"{plot.name}.pdf": plot.pdf}
     _replace_files(folder, files)
-    tests = analysis.pairs or [], analysis.conclusions()
-    return Report(folder / "report.html", runs, results, faults, failures, remarks, *tests)
+    return Report(
+        page=folder / "report.html",
+        runs=runs,
+        standings=results,
+        faults=faults,
+        failures=failures,
+        notes=remarks,
+        pairs=analysis.pairs or [],
+        conclusions=analysis.conclusions(),
+        unreadable=scope.unreadable,
+    )
 
 
 def _plots(analysis: Analysis) -> list[Plot]:

@@ -16,7 +16,8 @@ from satmines.compiler.recipes import Recipe
 from satmines.compiler.registry import own_encoders
 from satmines.errors import SatminesError
 from satmines.lab.study.dependencies import Dependencies
-from satmines.lab.study.job import Job, Problem, Send
+from satmines.lab.study.instances import Problem
+from satmines.lab.study.job import Job, Send
 from satmines.lab.study.record import SAT
 from satmines.model.board import Board
 from satmines.runtime.budget import Budget
@@ -24,6 +25,8 @@ from satmines.runtime.budget import Budget
 # Sums (n, k) from a clue's size to a total's, which an encoder in Python emits in under a second.
 _PROBES = ((3, 1), (8, 3), (21, 8), (60, 45), (150, 31))
 _MOST_PROBE_CLAUSES = 100_000
+# A later field counts only where it is set, so that a stored recipe keeps its hash.
+_FIRST_FIELDS = ("clues", "total", "order", "presolve", "cover", "seed", "shuffle")
 _SCRIPTS = (".jar", ".py", ".sh")
 
 
@@ -58,7 +61,9 @@ def recipe_hash(recipe: Recipe, emitted: str | None = None) -> str:
     The first misses a file or a variable of the environment that it reads. The second misses what
     it does only for sums that are not probed.
     """
-    content: list[object] = [recipe.settings()]
+    usual = Recipe().settings()
+    fields = {k: v for k, v in recipe.settings().items() if k in _FIRST_FIELDS or v != usual.get(k)}
+    content: list[object] = [fields]
     if encoders := own_encoders(recipe.clues, recipe.total):
         parts = [(e.encode, e.at_most, e.estimate, e.weighted, e.arguments) for e in encoders]
         content += [Dependencies(parts).digest(), emitted]

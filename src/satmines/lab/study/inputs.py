@@ -13,17 +13,15 @@ from typing import Any
 
 from satmines.compiler.recipes import FORMAT_VERSION, Recipe, load_recipe
 from satmines.errors import InputError, printable
-from satmines.formats.boards.writers import format_board
 from satmines.formats.problem import read_problem
 from satmines.lab.folders import make_folder
-from satmines.lab.study.boards import SystemFile
 from satmines.lab.study.identity import content_hash, problem_hash
-from satmines.lab.study.job import Problem
+from satmines.lab.study.instances import Instance
 from satmines.lab.study.own_encoders import Source
 from satmines.lab.study.plan import Request
 from satmines.lab.study.record import Settings
 from satmines.lab.study.scope import SCOPE, Scope
-from satmines.model.board import Board
+from satmines.model.system import System
 from satmines.runtime.files.output import open_output
 from satmines.solvers.choice import EXEC
 
@@ -44,22 +42,12 @@ def keep(folder: Path, request: Request) -> dict[str, Any]:
                 stream.write(content)
         return path.name
 
-    boards = {}
-    for name, problem in request.problems.items():
-        if isinstance(problem, Board):
-            boards[name] = copy(name, ".txt", _board_text(problem))
-        else:
-            content, format = request.system_files[name]
-            boards[name] = copy(name, f".{format or 'system'}", content)
+    instances = request.instances.items()
     return {
-        "boards": boards,
+        "boards": {name: copy(name, each.extension, each.content) for name, each in instances},
         "recipes": [[r.name, copy(r.name, ".toml", _toml(r))] for r in request.recipes],
         "code": [[copy(Path(s.name).name, ".py", s.content), s.encoders] for s in request.sources],
     }
-
-
-def _board_text(board: Board) -> bytes:
-    return format_board(board, comments=[board.origin] if board.origin else []).encode()
 
 
 def _toml(recipe: Recipe) -> bytes:
@@ -71,9 +59,13 @@ def _toml(recipe: Recipe) -> bytes:
 
 
 def stored_request(
-    folder: Path, scope: Scope, solvers: Sequence[str], sources: list[Source]
+    folder: Path,
+    scope: Scope,
+    solvers: Sequence[str],
+    translators: Sequence[str],
+    sources: list[Source],
 ) -> Request:
-    """The study as its folder has it. The caller vouches for `solvers`."""
+    """The study as its folder has it. The caller vouches for the programs that it names."""
     if not scope.inputs:
         cause = f"{folder}: this study keeps no copy of its inputs"
         raise InputError(cause, "run its command once more, which resumes it and adds them")
@@ -84,17 +76,18 @@ def stored_request(
         _check_types(scope.settings)
     except (AttributeError, KeyError, TypeError, ValueError):
         raise InputError.at(str(folder / SCOPE), None, "damaged") from None
-    _check_vouched(scope, code, solvers, sources)
-    problems = {name: _unchanged(path, scope.boards.get(name)) for name, path in boards.items()}
-    systems = {
-        name: SystemFile(path.read_bytes(), _format(path))
-        for name, path in boards.items()
-        if not isinstance(problems[name], Board)
-    }
-    loaded = [replace(load_recipe(path), name=name) for name, path in recipes]
-    blockings = list(dict.fromkeys(entry.blocking for entry in scope.entries if entry.blocking))
-    settings = scope.repeats, scope.settings
-    return Request(problems, systems, loaded, scope.solvers, blockings, *settings, sources)
+    _check_vouched(scope, code, solvers, translators, sources)
+    return Request(
+        instances={name: _unchanged(name, path, scope) for name, path in boards.items()},
+        unreadable=scope.unreadable,
+        recipes=[replace(load_recipe(path), name=name) for name, path in recipes],
+        translators=scope.translators,
+        solvers=scope.solvers,
+        blockings=list(dict.fromkeys(entry.blocking for entry in scope.entries if entry.blocking)),
+        repeats=scope.repeats,
+        settings=scope.settings,
+        sources=sources,
+    )
 
 
 def _file(folder: Path, name: str) -> Path:
@@ -110,28 +103,39 @@ def _check_types(settings: Settings) -> None:
 
 
 def _check_vouched(
-    scope: Scope, code: dict[Path, set[str]], solvers: Sequence[str], sources: list[Source]
+    scope: Scope,
+    code: dict[Path, set[str]],
+    solvers: Sequence[str],
+    translators: Sequence[str],
+    sources: list[Source],
 ) -> None:
-    if unknown := [name for name in solvers if name not in scope.solvers]:
-        raise InputError(f"'{printable(unknown[0])}' is not one of this study's solvers")
     loaded = {name for source in sources for name in source.encoders}
-    files = [str(path) for path, names in code.items() if not names <= loaded]
-    programs = [s for s in scope.solvers if s.startswith(EXEC) and s not in solvers]
-    if files or programs:
-        flags = [*(("--load", file) for file in files), *(("--solver", s) for s in programs)]
+    missing = {"load": [str(path) for path, names in code.items() if not names <= loaded]}
+    for role, given, stored in (
+        ("solvers", solvers, scope.solvers),
+        ("translators", translators, scope.translators),
+    ):
+        if unknown := [name for name in given if name not in stored]:
+            raise InputError(f"'{printable(unknown[0])}' is not one of this study's {role}")
+        missing[role] = [name for name in stored if name.startswith(EXEC) and name not in given]
+    if missing := {role: names for role, names in missing.items() if names}:
+        keywords = " and ".join(f"{role}={names}" for role, names in missing.items())
+        flags = [
+            w for r, names in missing.items() for n in names for w in (f"--{r.rstrip('s')}", n)
+        ]
         raise InputError(
             "this study runs code, which is never taken from a folder unasked",
-            printable(f"if you trust it, pass load={files} and solvers={programs}"),
-            printable(f"if you trust it, add {' '.join(map(shlex.join, flags))}"),
+            printable(f"if you trust it, pass {keywords}"),
+            printable(f"if you trust it, add {shlex.join(flags)}"),
         )
 
 
-def _format(path: Path) -> str | None:
-    return {".txt": "grid", ".system": None}.get(path.suffix, path.suffix[1:])
-
-
-def _unchanged(path: Path, digest: str | None) -> Problem:
-    problem = read_problem(path, format=_format(path))
-    if problem_hash(problem) != digest:
-        raise InputError.at(str(path), None, "this is not the board that the study ran on")
-    return problem
+def _unchanged(name: str, path: Path, scope: Scope) -> Instance:
+    format = {".txt": "grid", ".system": None}.get(path.suffix, path.suffix[1:])
+    problem, facts = read_problem(path, format=format), scope.facts.get(name, {})
+    if isinstance(problem, System) and re.fullmatch(r"-?\d{1,4000}", str(facts.get("bound"))):
+        problem = problem.bounded(int(facts["bound"]))
+    if problem_hash(problem) != scope.boards.get(name):
+        kind = "system" if isinstance(problem, System) else "board"
+        raise InputError.at(str(path), None, f"this is not the {kind} that the study ran on")
+    return Instance(problem, path.read_bytes(), path.suffix, facts.get("family"))

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from satmines.compiler.recipes import Recipe
+from satmines.lab.study.instances import Problem
 from satmines.lab.study.own_encoders import Packed
-from satmines.lab.study.record import Key, Run
+from satmines.lab.study.record import Key, Run, RunFields
 from satmines.model.board import Board
-from satmines.model.system import System
 
-Problem: TypeAlias = Board | System
-RunFields: TypeAlias = dict[str, Any]
 Send: TypeAlias = Callable[[RunFields], None]
 
 
@@ -26,6 +24,8 @@ class Job:
     encoders: Packed = field(default_factory=Packed)  # the user's own
     library: str | None = None  # a solver's module, to import off the clock
     known: RunFields = field(default_factory=dict)  # fields of the run that need no work
+    clock: str = "wall"  # that the timeout is on, or "cpu"
+    translator: str | None = None  # an outside program that encodes in place of the recipe
 
     def varied_recipe(self) -> Recipe:
         """Repeat 0 is the formula that `encode` writes. Each later one has new seeds."""
@@ -47,7 +47,8 @@ class Job:
             board_hash=key.board.hash,
             recipe=key.recipe.name,
             recipe_hash=key.recipe.hash,
-            recipe_fields=json.dumps(self.recipe.settings()),
+            recipe_fields=None if self.translator else json.dumps(self.recipe.settings()),
+            clock=self.clock,
             solver=key.solver,
             blocking=key.blocking,
             repeat=key.repeat,

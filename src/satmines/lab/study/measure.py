@@ -6,7 +6,9 @@ import importlib
 import pkgutil
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
+from itertools import islice
 
 import numpy as np
 
@@ -14,6 +16,8 @@ from satmines import compiler, encoders
 from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES, Constraints
 from satmines.compiler.board import compile_board
 from satmines.compiler.formula import Formula
+from satmines.compiler.recipes import Recipe
+from satmines.compiler.shuffle import shuffled
 from satmines.compiler.system_formula import compile_system
 from satmines.engines.sat import AnyFormula, formula_batches
 from satmines.errors import (
@@ -23,10 +27,13 @@ from satmines.errors import (
     SatminesError,
     SizeLimitError,
     WrongAnswerError,
+    printable,
 )
 from satmines.lab.study import defaults, record
 from satmines.lab.study.identity import formula_hash
-from satmines.lab.study.job import Job, RunFields, Send
+from satmines.lab.study.job import Job, Send
+from satmines.lab.study.record import RunFields
+from satmines.lab.study.translators import Translation, translate, translator_words
 from satmines.model.board import Board
 from satmines.runtime.arrays import Bools, Floats
 from satmines.runtime.budget import Budget
@@ -34,7 +41,8 @@ from satmines.runtime.decimals import decimal
 from satmines.solvers import ganak
 from satmines.solvers.choice import GANAK, SolverChoice, choose_solver
 from satmines.solvers.limited import ConflictLimited
-from satmines.solvers.outside import OutsideSession
+from satmines.solvers.outside import OutsideSession, form_of
+from satmines.solvers.program import UnsupportedError
 from satmines.solvers.session import Session
 
 # Otherwise imported on first use, and so on the clock of every run.
@@ -57,7 +65,7 @@ _STATUSES = (
     (SizeLimitError, record.TOO_LARGE),
     (MemoryLimitError, record.MEMOUT),
     (ConflictLimitError, record.CONFLICT_LIMIT),
-    (InputError, record.UNSUPPORTED),
+    (InputError | UnsupportedError, record.UNSUPPORTED),
 )
 _COUNTERS = ("conflicts", "decisions", "propagations")
 _REPORT_SECONDS = 0.2  # a killed enumeration's count is at most this old
@@ -92,6 +100,8 @@ def measure(job: Job, send: Send) -> None:
     try:
         job.encoders.unpack()
         solver = choose_solver(job.key.solver, in_study=True)
+        if job.translator:
+            translator_words(job.translator)  # this machine may lack the program
         send({"solver_version": solver_version(solver)})
         measurement = _Measurement(job, send)
     except Exception as error:  # unpickling may raise anything
@@ -118,26 +128,44 @@ class _Measurement:
         self.session: Session | None = None
         self.proving = False
         send({"shuffle_seed": self.recipe.shuffle})
-        self.began = _clocks()
+        self.began, self.uncounted = _clocks(), np.zeros(2)
 
     def run(self, solver: SolverChoice) -> RunFields:
         try:
             return self._encode_and_solve(solver)
         except MemoryError:
             status, message = record.MEMOUT, "the system had no more memory to give"
+        except OSError as error:
+            status, message = record.ERROR, printable(str(error))
         except SatminesError as error:  # its hint is left out: it names options that a study lacks
             status = next((s for kind, s in _STATUSES if isinstance(error, kind)), record.CRASH)
-            if isinstance(error.__cause__ or error.__context__, ImportError):
+            if isinstance(error.__cause__ or error.__context__, ImportError | OSError):
                 status = record.ERROR
             message = error.message
         return {"status": status, "message": message, **self._times(), **self._counters()}
 
-    def _encode_and_solve(self, solver: SolverChoice) -> RunFields:
-        formula = self._encode(solver.form)
-        encode_seconds = self._times()["seconds"]
+    @contextlib.contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        """For work that is the study's own, and no contender's."""
+        self.send({"paused": True})
         paused = _clocks()
-        self.send({"encode_seconds": encode_seconds, **_formula_fields(formula.constraints)})
-        self.began += _clocks() - paused
+        try:
+            yield
+        finally:
+            self.uncounted += _clocks() - paused
+            wall, cpu = self.uncounted.tolist()
+            self.send({"paused": False, "uncounted": {"wall": wall, "cpu": cpu}})
+
+    def _encode_and_solve(self, solver: SolverChoice) -> RunFields:
+        formula: AnyFormula | Translation
+        if self.job.translator:
+            formula = self._translate(self.job.translator)
+        else:
+            formula = self._encode(self.recipe, solver.form)
+        encode_seconds, cpu_seconds = self._times().values()
+        with self._off_the_clock():
+            times = {"encode_seconds": encode_seconds, "encode_cpu_seconds": cpu_seconds}
+            self.send(times | _formula_fields(formula.constraints))
         if formula.constraints.native:
             solver.require_native()
         count = self.settings.task == "count"
@@ -148,11 +176,19 @@ class _Measurement:
             fields["proof_bytes"] = sum(map(len, self.session.proof()))
         return fields
 
-    def _encode(self, form: str) -> AnyFormula:
+    def _encode(self, recipe: Recipe, form: str) -> AnyFormula:
         room = max(DEFAULT_MAX_CLAUSES, self.settings.memory_limit_mb * _CLAUSES_PER_MB)
         if isinstance(problem := self.job.problem, Board):
-            return compile_board(problem, self.recipe, Budget(), max_clauses=room)
-        return compile_system(problem, self.recipe, Budget(), max_clauses=room, form=form)
+            return compile_board(problem, recipe, Budget(), max_clauses=room)
+        return compile_system(problem, recipe, Budget(), max_clauses=room, form=form)
+
+    def _translate(self, translator: str) -> Translation:
+        with self._off_the_clock():
+            sums = self._encode(self.job.recipe, form_of(translator_words(translator)))
+        made = translate(translator, sums.constraints, sums.decode, self._off_the_clock)
+        if (seed := self.recipe.shuffle) is None:
+            return made
+        return replace(made, constraints=shuffled(made.constraints, made.inputs, seed, Budget()))
 
     def _start(self, constraints: Constraints, solver: SolverChoice) -> Session:
         self.proving = self.settings.proof_size and solver.proofs and not constraints.native
@@ -161,15 +197,16 @@ class _Measurement:
         self.session.add_constraints(constraints)
         return self.session
 
-    def _count(self, formula: AnyFormula, solver: SolverChoice) -> RunFields:
+    def _count(self, formula: AnyFormula | Translation, solver: SolverChoice) -> RunFields:
         inputs = formula.cells if isinstance(formula, Formula) else formula.inputs
         if solver is GANAK:
             return count_fields(decimal(ganak.count_here(formula.constraints, inputs)))
         session = self._start(formula.constraints, solver)
         assert isinstance(session, OutsideSession)
-        return count_fields(session.count(inputs, self.settings.projection or "show"))
+        count, exact = session.count(inputs, self.settings.projection or "show")
+        return count_fields(count) if exact else {"status": record.SAT, "model_estimate": count}
 
-    def _search(self, formula: AnyFormula, solver: SolverChoice) -> RunFields:
+    def _search(self, formula: AnyFormula | Translation, solver: SolverChoice) -> RunFields:
         session = self._start(formula.constraints, solver)
         if self.settings.conflict_limit is not None:
             session = ConflictLimited(session, self.settings.conflict_limit)
@@ -185,14 +222,19 @@ class _Measurement:
                 reported = time.perf_counter()
         return verdict_fields(len(seen))
 
-    def _checked_solutions(self, formula: AnyFormula, session: Session) -> Iterator[list[Bools]]:
+    def _checked_solutions(
+        self, formula: AnyFormula | Translation, session: Session
+    ) -> Iterator[list[Bools]]:
         limit = 1 if self.settings.task == "solve" else self.settings.limit
+        if isinstance(formula, Translation):
+            yield from ([values] for values in islice(formula.solutions(session), limit))
+            return
         blocking = self.job.key.blocking or defaults.BLOCKING
         for batch in formula_batches(formula, session, limit, blocking):
             yield [each.mask if isinstance(formula, Formula) else each.values for each in batch]
 
     def _times(self) -> RunFields:
-        seconds, cpu_seconds = (_clocks() - self.began).round(6).tolist()
+        seconds, cpu_seconds = (_clocks() - self.began - self.uncounted).round(6).tolist()
         return {"seconds": seconds, "cpu_seconds": cpu_seconds}
 
     def _counters(self) -> RunFields:

@@ -6,23 +6,26 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from itertools import product
 
 from satmines.cnf.exports.registry import check_projection
-from satmines.compiler.recipes import Recipe
+from satmines.compiler.recipes import Recipe, textbook
 from satmines.compiler.registry import own_encoders
+from satmines.encoders.builtin import NATIVE
 from satmines.engines import BLOCKINGS
 from satmines.errors import InputError, printable, unknown_name
 from satmines.lab.study import defaults
 from satmines.lab.study.backends import Local
-from satmines.lab.study.boards import SystemFile
 from satmines.lab.study.families import family_of
 from satmines.lab.study.identity import probe, problem_hash, program_hash, recipe_hash
-from satmines.lab.study.job import Job, Problem, RunFields
+from satmines.lab.study.instances import Instance
+from satmines.lab.study.job import Job
 from satmines.lab.study.measure import measure, solver_version
 from satmines.lab.study.own_encoders import Packed, Source, pack
-from satmines.lab.study.record import TASKS, Entry, Key, Named, Settings
+from satmines.lab.study.record import TASKS, Entry, Key, Named, RunFields, Settings
 from satmines.lab.study.revisions import revision
 from satmines.lab.study.scope import Scope
+from satmines.lab.study.translators import translator_words
 from satmines.lab.study.variants import as_read_by, parameters
 from satmines.model.board import Board
 from satmines.runtime.budget import Budget
@@ -36,9 +39,10 @@ _MOST_CONFLICTS = 2**31 - 2  # the solvers keep a budget in an int
 class Request:
     """All that decides a study's runs. Its folder keeps this, so that it can be repeated."""
 
-    problems: dict[str, Problem]
-    system_files: dict[str, SystemFile]
+    instances: dict[str, Instance]
+    unreadable: list[str]
     recipes: list[Recipe]
+    translators: list[str]
     solvers: list[str]
     blockings: list[str]
     repeats: int
@@ -52,23 +56,35 @@ class _Prepared:
     encoders: Packed
     hash: str
     fields: RunFields
+    translator: str | None = None  # then the recipe only gives it its input
 
 
 @dataclass(frozen=True)
 class Plan:
     scope: Scope
-    problems: dict[str, Problem]
+    instances: dict[str, Instance]
     recipes: dict[str, _Prepared]
     solvers: dict[str, SolverChoice]
 
-    def job(self, key: Key) -> Job:
-        problem, prepared = self.problems[key.board.name], self.recipes[key.recipe.name]
+    def job(self, key: Key, clock: str) -> Job:
+        name, prepared = key.board.name, self.recipes[key.recipe.name]
+        problem = self.instances[name].problem
         known = prepared.fields | {
-            "family": family_of(key.board.name, getattr(problem, "origin", None)),
+            "family": family_of(name, getattr(problem, "origin", None)),
             "program_hash": self.scope.programs.get(key.solver),
+            **self.scope.facts.get(name, {}),
         }
-        library = self.solvers[key.solver].library
-        return Job(measure, key, problem, prepared.recipe, prepared.encoders, library, known)
+        return Job(
+            measure,
+            key,
+            problem,
+            prepared.recipe,
+            prepared.encoders,
+            self.solvers[key.solver].library,
+            known,
+            clock,
+            prepared.translator,
+        )
 
 
 def make_plan(request: Request) -> Plan:
@@ -78,20 +94,48 @@ def make_plan(request: Request) -> Plan:
     usual = defaults.COUNTER if settings.task == "count" else defaults.SOLVER
     solvers = {name: choose_solver(name, in_study=True) for name in request.solvers or [usual]}
     _check_solvers(list(solvers.values()), settings)
-    pairs = [(as_read_by(solvers[s].form, r), s) for r in request.recipes for s in solvers]
+    pairs = _contenders(request, solvers)
     prepared = _prepare(list(dict.fromkeys(recipe for recipe, _ in pairs)), request)
     names = _names(prepared)
+    translators = {printable(name): _translator(name) for name in request.translators}
+    named = [(names[recipe], solver) for recipe, solver in pairs]
+    named += product(translators, [name for name, s in solvers.items() if s.form == "dimacs"])
+    if translators and len(named) == len(pairs):
+        raise InputError(
+            "a translator needs a solver that reads clauses", "add one, such as cadical"
+        )
+    recipes = {names[each.recipe]: each for each in prepared} | translators
     blockings: Sequence[str | None] = request.blockings or [None]
-    entries = [Entry(names[recipe], s, b) for recipe, s in pairs for b in blockings]
+    instances = request.instances
     scope = Scope(
-        boards={name: problem_hash(problem) for name, problem in request.problems.items()},
-        recipes={names[each.recipe]: each.hash for each in prepared},
-        entries=list(dict.fromkeys(entries)),
+        boards={name: problem_hash(each.problem) for name, each in instances.items()},
+        recipes={name: each.hash for name, each in recipes.items()},
+        entries=list(dict.fromkeys(Entry(*pair, b) for pair in named for b in blockings)),
         repeats=request.repeats,
         settings=settings,
         programs={name: program_hash(s.command) for name, s in solvers.items() if s.command},
+        facts={name: f for name, each in instances.items() if (f := each.facts(settings.task))},
+        unreadable=request.unreadable,
+        translators=request.translators,
     )
-    return Plan(scope, request.problems, {names[p.recipe]: p for p in prepared}, solvers)
+    return Plan(scope, instances, recipes, solvers)
+
+
+def _contenders(request: Request, solvers: dict[str, SolverChoice]) -> list[tuple[Recipe, str]]:
+    """A solver that takes systems as they are is the recipes' rival, so it runs only once."""
+    systems = not any(isinstance(each.problem, Board) for each in request.instances.values())
+    pairs = []
+    for recipe, (name, solver) in product(request.recipes, solvers.items()):
+        used = as_read_by(solver.form, recipe)
+        if systems and used != recipe:
+            forms = [as_read_by(solver.form, each) for each in request.recipes]
+            used = textbook(NATIVE) if textbook(NATIVE) in forms else forms[0]
+        pairs.append((used, name))
+    return pairs
+
+
+def _translator(name: str) -> _Prepared:
+    return _Prepared(textbook(NATIVE), Packed(), program_hash(translator_words(name)), {}, name)
 
 
 def _prepare(recipes: list[Recipe], request: Request) -> list[_Prepared]:
@@ -147,12 +191,16 @@ def _check_settings(repeats: int, settings: Settings) -> None:
 
 
 def _check_blockings(request: Request) -> None:
-    systems = [name for name, each in request.problems.items() if not isinstance(each, Board)]
+    systems = [
+        name for name, each in request.instances.items() if not isinstance(each.problem, Board)
+    ]
     for blocking in request.blockings:
         if blocking not in BLOCKINGS:
             raise InputError(unknown_name("blocking clause", str(blocking), BLOCKINGS))
         if request.settings.task != "enumerate":
             raise InputError("a choice of blocking clause needs the task 'enumerate'")
+        if request.translators and blocking != "all":
+            raise InputError("with a translator, the blocking clause can only be 'all'")
         if systems and blocking != "all":
             raise InputError(f"{systems[0]} is a system, so its blocking clause can only be 'all'")
 

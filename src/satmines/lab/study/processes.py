@@ -35,6 +35,15 @@ def end_descendants() -> None:
             os.wait()
 
 
+def cpu_seconds(pid: int) -> float:
+    """Its own, and that of the children that it has waited for."""
+    try:
+        fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2].split()
+    except OSError:
+        return 0.0
+    return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
 def resident_bytes(pid: int) -> int:
     try:
         pages = int(Path(f"/proc/{pid}/statm").read_bytes().split()[1])

@@ -6,9 +6,12 @@ import re
 from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from operator import attrgetter
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, TypeAlias, get_args
 
 from satmines.errors import InputError, quoted
+from satmines.runtime.decimals import decimal
+
+RunFields: TypeAlias = dict[str, Any]
 
 FORMAT_VERSION = 1
 
@@ -19,16 +22,16 @@ MEMOUT = "memout"
 TOO_LARGE = "too-large"  # the formula was refused before it was built
 UNSUPPORTED = "unsupported"  # the solver cannot take this formula or this task
 CRASH = "crash"
-WRONG = "wrong"  # a model broke the board's rules, or came twice
+WRONG = "wrong"  # a model broke a constraint, or came twice
 CONFLICT_LIMIT = "conflict-limit"
-ERROR = "error"  # the machine lacked a solver or an encoder, so a resume makes the run again
+ERROR = "error"  # the machine lacked a solver, an encoder or disk space: a resume tries again
 ANSWERS = (SAT, UNSAT)
 STATUSES = (*ANSWERS, TIMEOUT, MEMOUT, TOO_LARGE, UNSUPPORTED, CRASH, WRONG, CONFLICT_LIMIT, ERROR)
 
 TASKS = ("solve", "enumerate", "count")
 
-# The first release stored these two errors as `unsupported`.
-_MISSING_SOLVER = ("is missing or cannot be run", "needs the package pycryptosat")
+# Earlier releases stored these errors as `unsupported`.
+_MACHINE_FAULT = re.compile("is missing or cannot be run$|package pycryptosat$|cannot write: ")
 
 
 class Settings(NamedTuple):
@@ -91,8 +94,10 @@ class Run:
     encode_seconds: float | None = None
     solve_seconds: float | None = None
     cpu_seconds: float | None = None  # of the same span as `seconds`, outside programs included
-    solutions: int | None = None  # distinct models that were checked against the board
+    encode_cpu_seconds: float | None = None
+    solutions: int | None = None  # distinct models that were checked against the instance
     model_count: str | None = None  # a counter's answer, as text since it may be very long
+    model_estimate: str | None = None  # in its place, if the answer is approximate or rounded
     settled: bool | None = None  # the formula left the solver nothing to search
     proof_bytes: int | None = None
     variables: int | None = None
@@ -108,6 +113,7 @@ class Run:
     task: str
     limit: int | None = None
     timeout: float
+    clock: str = "wall"  # that the timeout was on, or "cpu"
     memory_limit_mb: int
     conflict_limit: int | None = None
     proof_size: bool = False
@@ -119,6 +125,8 @@ class Run:
     cols: int | None = None
     mines: int | None = None
     system_variables: int | None = None  # for a system, which has no rows and columns
+    bound: int | str | None = None  # on the objective: see `stored_integer`
+    objective_ignored: bool = False
     recipe_hash: str
     recipe_fields: str | None = None
     recipe_parameters: str | None = None  # those and each encoder's parameters, as flat JSON
@@ -160,7 +168,7 @@ class Run:
 
     @property
     def finished(self) -> bool:
-        lacked = self.status == UNSUPPORTED and (self.message or "").endswith(_MISSING_SOLVER)
+        lacked = self.status == UNSUPPORTED and _MACHINE_FAULT.search(self.message or "")
         return self.status != ERROR and not lacked
 
     @property
@@ -187,6 +195,11 @@ class Run:
         if run.model_count is not None and not re.fullmatch("0|[1-9][0-9]*", run.model_count):
             raise InputError("'model_count' is no whole number")
         return run
+
+
+def stored_integer(number: int) -> int | str:
+    """Past 64 bits it is text, or pandas would refuse the whole file."""
+    return number if abs(number) < 2**63 else decimal(number)
 
 
 def check_version(stored: Any) -> None:

@@ -12,10 +12,11 @@ from satmines.engines import counting
 from satmines.engines.search import Search
 from satmines.engines.systems import counting as system_counting
 from satmines.errors import InputError, SatminesError
-from satmines.lab.study.job import Job, Problem, RunFields, Send
+from satmines.lab.study.instances import Instance, Problem
+from satmines.lab.study.job import Job, Send
 from satmines.lab.study.journal import read_runs
 from satmines.lab.study.measure import count_fields, verdict_fields
-from satmines.lab.study.record import CRASH, Key, Named, Run, Settings
+from satmines.lab.study.record import CRASH, Key, Named, Run, RunFields, Settings
 from satmines.model.board import Board
 from satmines.runtime.budget import DEFAULT_MEMORY_MB, Budget
 from satmines.runtime.decimals import decimal
@@ -36,7 +37,7 @@ def unconfirmed(runs: list[Run], references: list[Run]) -> list[Run]:
 
 
 def reference_jobs(
-    runs: list[Run], references: list[Run], problems: Mapping[str, Problem], seconds: float
+    runs: list[Run], references: list[Run], instances: Mapping[str, Instance], seconds: float
 ) -> Iterator[Job]:
     """One for each claim that has had no try, for as long as `seconds` last."""
     deadline = time.monotonic() + seconds
@@ -48,7 +49,7 @@ def reference_jobs(
             tried.add((run.board_hash, task))
             settings = Settings(task, None, _SECONDS, DEFAULT_MEMORY_MB)
             key = Key(Named(run.board, run.board_hash), Named(EXACT, EXACT), EXACT, 0, settings)
-            yield Job(_answer, key, problems[run.board], recipe)
+            yield Job(_answer, key, instances[run.board].problem, recipe)
 
 
 def _answer(job: Job, send: Send) -> None:

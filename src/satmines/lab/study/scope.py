@@ -17,6 +17,7 @@ from satmines.lab.study.record import (
     Key,
     Named,
     Run,
+    RunFields,
     Settings,
     check_version,
     entry_of,
@@ -38,6 +39,9 @@ class Scope:
     programs: dict[str, str] = field(default_factory=dict)  # each outside solver's hash
     view: View = field(default_factory=View)
     inputs: dict[str, Any] = field(default_factory=dict)  # what `inputs.keep` stored
+    facts: dict[str, RunFields] = field(default_factory=dict)  # see `Instance.facts`
+    unreadable: list[str] = field(default_factory=list)  # why each file was left out
+    translators: list[str] = field(default_factory=list)  # among the recipes' names
 
     @property
     def solvers(self) -> list[str]:
@@ -68,6 +72,8 @@ class Scope:
             and 0 <= run.repeat < self.repeats
             and settings_of(run) == self.settings
         }
+        for run in current.values():  # a family may have been given since the run was made
+            vars(run).update(self.facts.get(run.board, ()))
         return list(current.values())
 
     def save(self, folder: Path) -> None:
@@ -100,6 +106,9 @@ def read_scope(folder: Path) -> Scope:
                 str(view.cost), view.baseline and str(view.baseline), list(map(str, view.pair))
             ),
             dict(stored.get("inputs", {})),
+            {name: _facts(**facts) for name, facts in dict(stored.get("facts", {})).items()},
+            list(map(str, stored.get("unreadable", ()))),
+            list(map(str, stored.get("translators", ()))),
         )
     except InputError as error:
         raise error.located(str(path), None) from None
@@ -107,6 +116,13 @@ def read_scope(folder: Path) -> Scope:
         raise InputError.at(
             str(path), None, "damaged", "delete it to report on every run"
         ) from None
+
+
+def _facts(**stored: Any) -> RunFields:
+    kinds = {"family": str, "bound": int | str | None, "objective_ignored": bool}
+    if not all(isinstance(value, kinds[name]) for name, value in stored.items()):
+        raise TypeError(stored)
+    return stored
 
 
 def _inferred(runs: list[Run]) -> Scope:

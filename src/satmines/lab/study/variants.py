@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 from satmines.compiler.automatic import AUTO
@@ -13,7 +13,7 @@ from satmines.errors import InputError
 from satmines.lab.study import defaults
 from satmines.runtime.files.paths import PathLike
 
-_STEPS = ("clues", "total", "order", "presolve", "cover")
+_NOT_STEPS = ("name", "seed", "shuffle")
 
 
 def study_recipes(
@@ -21,11 +21,12 @@ def study_recipes(
     encodings: Sequence[str],
     varied: Mapping[str, Sequence[str]],
     ablate: bool,
+    translators: bool = False,
 ) -> list[Recipe]:
     """Each recipe with every combination of the `varied` fields' values, and then its ablations."""
     varied = {field: values for field, values in varied.items() if values}
     if not recipes and not encodings:
-        plain = not varied and not ablate
+        plain = not (varied or ablate or translators)
         recipes = defaults.RECIPES if plain else [DEFAULT_RECIPE]
         encodings = defaults.ENCODINGS if plain else []
     named = [recipe if isinstance(recipe, Recipe) else load_recipe(recipe) for recipe in recipes]
@@ -42,10 +43,9 @@ def study_recipes(
 
 def _ablations(recipe: Recipe) -> Iterator[Recipe]:
     """One step at a time goes back to the textbook's choice."""
-    plain = Recipe().settings()
-    for step in _STEPS:
-        if getattr(recipe, step) != plain[step]:
-            yield _changed(recipe, {step: plain[step]})
+    for step in fields(Recipe):
+        if step.name not in _NOT_STEPS and getattr(recipe, step.name) != step.default:
+            yield _changed(recipe, {step.name: step.default})
 
 
 def _changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:

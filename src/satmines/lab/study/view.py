@@ -1,4 +1,4 @@
-"""The choices that change a report but no run."""
+"""The choices that change a report, and need no run to be made again."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,6 +12,11 @@ class View(NamedTuple):
     cost: str = "wall"
     baseline: str | None = None  # the contender that all others are tested against
     pair: tuple[str, ...] = ()  # the scatter plot's two contenders
+
+    @property
+    def clock(self) -> str:
+        """That the timeout is on."""
+        return "cpu" if self.cost == "cpu" else "wall"
 
     def changed(self, cost: str | None, baseline: str | None, pair: Sequence[str] | None) -> "View":
         if pair and (isinstance(pair, str) or len(pair) != 2):

@@ -16,11 +16,14 @@ from pathlib import Path
 
 from satmines.errors import printable
 from satmines.lab.study import processes
-from satmines.lab.study.job import Job, RunFields
+from satmines.lab.study.job import Job
 from satmines.lab.study.machine import machine_facts
 from satmines.lab.study.measure import warm_up
-from satmines.lab.study.record import CRASH, ERROR, MEMOUT, TIMEOUT, WRONG, Run
+from satmines.lab.study.record import CRASH, ERROR, MEMOUT, TIMEOUT, WRONG, Run, RunFields
 from satmines.runtime.children import Channel, Check, Fork, ending, last_words
+
+# A run that sleeps never reaches a limit on CPU time, so wall time has a distant limit too.
+_PATIENCE_FACTOR, _PATIENCE_SECONDS = 10, 5.0
 
 
 def watch(job: Job, check: Check) -> Iterator[Run]:
@@ -29,8 +32,11 @@ def watch(job: Job, check: Check) -> Iterator[Run]:
     warm_up(job)
     started = datetime.now(UTC).isoformat(timespec="seconds")
     # A killed run cannot tidy up, so its temporary files go where this process can do it.
-    with tempfile.TemporaryDirectory(prefix="satmines-", ignore_cleanup_errors=True) as scratch:
-        run = _Watched(job, scratch, check).result()
+    try:
+        with tempfile.TemporaryDirectory(prefix="satmines-", ignore_cleanup_errors=True) as scratch:
+            run = _Watched(job, scratch, check).result()
+    except OSError as error:
+        run = job.record(status=ERROR, seconds=0.0, message=printable(f"cannot start: {error}"))
     yield replace(run, started=started, **machine_facts())
 
 
@@ -44,8 +50,9 @@ class _Watched:
         self.timeout = job.key.settings.timeout
         self.memory_bytes = job.key.settings.memory_limit_mb * 1_000_000
         self.output = Path(scratch, "output")
-        self.fields: RunFields = {}
-        self.peak = 0
+        self.output.touch()
+        self.fields: RunFields = {"paused": False, "uncounted": {"wall": 0.0, "cpu": 0.0}}
+        self.peak, self.cpu, self.late = 0, 0.0, False
         self.began = time.perf_counter()
         self.child = Fork(self._run, str(self.output))
         try:
@@ -72,9 +79,17 @@ class _Watched:
         self.check()
         family = processes.descendants(os.getpid())
         self.peak = max(self.peak, sum(map(processes.resident_bytes, family)))
-        late = time.perf_counter() - self.began > self.timeout
-        if late or self.peak > self.memory_bytes or self.child.ended():
+        self.cpu = max(self.cpu, sum(map(processes.cpu_seconds, family)))
+        elapsed = time.perf_counter() - self.began
+        over = not self.fields["paused"] and self._used(elapsed)[self.job.clock] > self.timeout
+        self.late = over or elapsed > _PATIENCE_FACTOR * self.timeout + _PATIENCE_SECONDS
+        if self.late or self.peak > self.memory_bytes or self.child.ended():
             raise _Over
+
+    def _used(self, elapsed: float) -> dict[str, float]:
+        """On each clock, without what the run says that it did for the study's own sake."""
+        clocks = {"wall": elapsed, "cpu": self.cpu}
+        return {c: round(max(0.0, t - self.fields["uncounted"][c]), 6) for c, t in clocks.items()}
 
     def _stop(self) -> None:
         with contextlib.closing(self.child) as child:
@@ -89,13 +104,17 @@ class _Watched:
                     self.fields |= child.channel.receive()
 
     def result(self) -> Run:
-        fields = {"status": CRASH, "seconds": round(self.elapsed, 6), **self.fields}
+        used = self._used(self.elapsed)
+        fields: RunFields = {"status": TIMEOUT if self.late else CRASH, "seconds": used["wall"]}
+        fields |= {"cpu_seconds": used["cpu"] or None} | self.fields
+        del fields["paused"], fields["uncounted"]
+        spent = fields["cpu_seconds" if self.job.clock == "cpu" else "seconds"] or 0
         excusable = fields["status"] not in (WRONG, ERROR)  # no limit explains these
         if excusable and self.peak > self.memory_bytes:
             fields["status"] = MEMOUT
-        elif excusable and fields["seconds"] > self.timeout:
+        elif excusable and spent > self.timeout:
             fields["status"] = TIMEOUT
-        elif "status" not in self.fields:
+        elif "status" not in self.fields and not self.late:
             cause = f"it {ending(self.child.status or 0)}: {last_words(self.output)}"
             fields["message"] = printable(cause.removesuffix(": "))
         fields |= {"peak_memory_mb": _megabytes(self.peak), "wall_seconds": round(self.elapsed, 6)}

@@ -1,0 +1,183 @@
+"""The boards and systems of a study: finding their files, naming them and reading them."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path, PurePath
+from typing import Any, NamedTuple, TypeAlias
+
+from satmines.errors import InputError, SatminesError, printable
+from satmines.formats.boards.writers import format_board
+from satmines.formats.problem import read_problem
+from satmines.lab.study.journal import JOURNAL
+from satmines.lab.study.listing import Listed, read_listing
+from satmines.lab.study.record import RunFields, stored_integer
+from satmines.model.board import Board
+from satmines.model.system import OBJECTIVE_IGNORED, System
+from satmines.runtime.files.input import read_bytes
+from satmines.runtime.limits import MAX_SYSTEM_BYTES
+
+Problem: TypeAlias = Board | System
+Notify: TypeAlias = Callable[[str], None]
+
+_OTHER_FILES = (".md", ".json", ".jsonl", ".py", ".toml")
+
+
+class Instance(NamedTuple):
+    problem: Problem  # with its bound, if it has one
+    content: bytes  # of the study's own copy
+    extension: str  # of that copy, which tells how to read it
+    family: str | None = None  # if it was given
+
+    def facts(self, task: str) -> RunFields:
+        """What the user said of it, as fields of a run."""
+        facts: RunFields = {"family": self.family} if self.family else {}
+        if isinstance(system := self.problem, System) and _has_objective(system):
+            facts["bound"] = None if system.bound is None else stored_integer(system.bound)
+            facts["objective_ignored"] = system.bound is None and task != "optimize"
+        return facts
+
+
+def find_files(
+    places: Sequence[str], listing: str | None, by_folder: bool, notify: Notify
+) -> dict[str, Listed]:
+    """Each instance once, by its name. A listing describes the `places`, or stands for them."""
+    found: dict[str, Listed] = {}
+    for place in places:
+        files = _in_folder(place, by_folder) if os.path.isdir(place) else [_file(place, by_folder)]
+        for file in files:
+            found.setdefault(os.path.abspath(file.path), file)
+    files = list(found.values())
+    if listing is not None:
+        found.pop(os.path.abspath(listing), None)
+        rows = read_listing(listing, notify)
+        if not places:
+            files = [_file(row.path, by_folder) for row in rows]
+            found = {os.path.abspath(file.path): file for file in files}
+        files = _described(found, rows, listing, notify)
+    if not files:
+        raise InputError("a study needs at least one board or system")
+    return dict(zip(_names(files), files, strict=True))
+
+
+def _file(path: str, by_folder: bool) -> Listed:
+    folder = os.path.basename(os.path.dirname(os.path.abspath(path)))
+    return Listed(path, family=printable(folder) if by_folder else None)
+
+
+def _in_folder(folder: str, by_folder: bool) -> list[Listed]:
+    """A folder that holds only folders has a family in each."""
+    paths: list[str] = []
+    for place, folders, names in os.walk(folder, onerror=_raise):
+        folders[:] = sorted(
+            f for f in folders if not (f.startswith(".") or Path(place, f, JOURNAL).exists())
+        )
+        wanted = (n for n in sorted(names) if not (n.startswith(".") or n.endswith(_OTHER_FILES)))
+        paths += filter(os.path.isfile, (os.path.join(place, name) for name in wanted))
+        if paths and not by_folder:
+            break
+        by_folder = True
+    if not paths:
+        raise InputError.at(folder, None, "no files of boards or systems in this folder")
+    return [_file(path, by_folder) for path in paths]
+
+
+def _raise(error: OSError) -> None:
+    raise error
+
+
+def _described(
+    files: dict[str, Listed], rows: list[Listed], listing: str, notify: Notify
+) -> list[Listed]:
+    """A row names a file by its path from the listing's folder, or by its name alone."""
+    by_name: dict[str, list[str]] = {}
+    for path in files:
+        beside = os.path.join(os.path.dirname(listing), os.path.basename(path))
+        by_name.setdefault(os.path.abspath(beside), []).append(path)
+    described: dict[str, dict[int | None, Listed]] = {path: {} for path in files}
+    strays = []
+    for row in rows:
+        path = os.path.abspath(row.path)
+        paths = [path] if path in files else by_name.get(path, [])
+        if not paths:
+            strays.append(row)
+            continue
+        if len(paths) > 1:
+            cause = f"{len(paths)} files have this name"
+            raise InputError.at(listing, row.line, cause, "give its path from the table's folder")
+        file = files[paths[0]]
+        row = row._replace(path=file.path, family=row.family or file.family)
+        if (earlier := described[paths[0]].setdefault(row.bound, row)).family != row.family:
+            raise InputError.at(listing, row.line, f"line {earlier.line} gives it another family")
+    if strays:
+        count = f"{len(strays):,} of {len(rows):,} rows, from this one on"
+        notify(f"{listing}:{strays[0].line}: no file of the study is named by {count}")
+    return [row for path, file in files.items() for row in described[path].values() or [file]]
+
+
+def _names(files: list[Listed]) -> Iterator[str]:
+    """The file's name, with as many of its folders as it takes to tell it from the others."""
+    paths = Counter(os.path.abspath(file.path) for file in files)
+    endings = {}
+    for path in paths:
+        parts = PurePath(path).parts
+        endings[path] = [printable(os.path.join(*parts[~n:])) for n in range(len(parts))]
+    uses = Counter(ending for choices in endings.values() for ending in choices)
+    for file in files:
+        path = os.path.abspath(file.path)
+        name = next((ending for ending in endings[path] if uses[ending] == 1), ascii(path))
+        yield name if paths[path] == 1 or file.bound is None else f"{name} bound={file.bound}"
+
+
+def read_instances(
+    files: Mapping[str, Listed],
+    options: Mapping[str, Any],
+    bound: int | None,
+    task: str,
+    notify: Notify,
+) -> tuple[dict[str, Instance], list[str]]:
+    """Those that can be read, and why the others cannot. `bound` is for each that has no other."""
+    instances, errors = {}, {}
+    for name, file in files.items():
+        try:
+            instances[name] = _read(file, options, bound, task, notify)
+        except SatminesError as error:
+            if not (file.line or os.path.lexists(file.path)):
+                raise  # a mistyped argument
+            errors[error.message] = error
+    if not instances:
+        raise next(iter(errors.values()))
+    if bound is not None and not any("bound" in each.facts(task) for each in instances.values()):
+        raise InputError("a bound needs an objective, and no file of this study has one")
+    for message in errors:
+        notify(f"left out of the study: {message}")
+    return instances, list(errors)
+
+
+def _read(
+    file: Listed, options: Mapping[str, Any], bound: int | None, task: str, notify: Notify
+) -> Instance:
+    def note(text: str) -> None:
+        if not text.endswith(OBJECTIVE_IGNORED):  # the report says so, once for all the files
+            notify(text)
+
+    problem = read_problem(file.path, **options, notify=note)
+    if isinstance(problem, Board):
+        if file.bound is not None or task == "optimize":
+            raise InputError.at(file.path, None, "this is a board, which has no objective")
+        text = format_board(problem, comments=[problem.origin] if problem.origin else [])
+        return Instance(problem, text.encode(), ".txt", file.family)
+    if not os.path.isfile(file.path):
+        raise InputError.at(file.path, None, "a system in a study must be a file, not a stream")
+    if task == "optimize":
+        problem.required_objective()
+    if file.bound is not None:
+        problem = problem.bounded(file.bound)
+    elif bound is not None and _has_objective(problem):
+        problem = problem.bounded(bound)
+    content = read_bytes(file.path, MAX_SYSTEM_BYTES)
+    return Instance(problem, content, f".{options['format'] or 'system'}", file.family)
+
+
+def _has_objective(system: System) -> bool:
+    return system.objective is not None or system.objective_fault is not None

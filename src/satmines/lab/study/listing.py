@@ -1,0 +1,65 @@
+"""The table that gives a study's files their bounds and families: CSV, with a row for each."""
+
+import csv
+import io
+import os
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from satmines.errors import InputError, printable, quoted
+from satmines.runtime.files.input import read_bytes
+
+_COLUMNS = ("file", "bound", "family")
+_MOST_BYTES = 1 << 24  # over a hundred thousand rows
+# pandas writes a column with gaps as floats, which hold every number of up to 15 digits.
+_BOUND = re.compile(r"([-+]?[0-9]{1,4000})|([-+]?[0-9]{1,15})\.0*")
+
+
+class Listed(NamedTuple):
+    """A file of a study, not yet read."""
+
+    path: str
+    bound: int | None = None
+    family: str | None = None
+    line: int = 0  # of its row, if it has one
+
+
+def read_listing(path: str, notify: Callable[[str], None]) -> list[Listed]:
+    """The files' paths are from the table's own folder."""
+    try:
+        text = read_bytes(path, _MOST_BYTES).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError.at(path, None, "not UTF-8", "save it as CSV in UTF-8") from None
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text, None), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [c.strip() for c in r]) for r in reader if "".join(r).strip()]
+    except csv.Error as error:
+        raise InputError.at(path, reader.line_num, f"not CSV: {error}") from None
+    line, head = rows[0] if rows else (1, [])
+    head = [name.lower() for name in head]
+    if "file" not in head or any(head.count(name) > 1 for name in _COLUMNS):
+        raise InputError.at(path, line, "expected the names of the columns: file,bound,family")
+    for name in head:
+        if name and name not in _COLUMNS:
+            notify(
+                f"{path}:{line}: the column {quoted(name)} is not file, bound or family: ignored"
+            )
+    return [_listed(path, line, head, cells) for line, cells in rows[1:]]
+
+
+def _listed(path: str, line: int, head: list[str], cells: list[str]) -> Listed:
+    if any(cells[len(head) :]):
+        raise InputError.at(path, line, f"this row has more than {len(head)} columns")
+    row = dict(zip(head, cells, strict=False))
+    file, bound, family = (row.get(name, "") for name in _COLUMNS)
+    if not file or "\0" in file:
+        raise InputError.at(path, line, "this row names no file")
+    whole = _BOUND.fullmatch(bound)
+    if bound and not whole:
+        raise InputError.at(path, line, f"the bound {quoted(bound)} is not a whole number in full")
+    number = int(whole[1] or whole[2]) if whole else None
+    return Listed(
+        os.path.join(os.path.dirname(path), file), number, printable(family) or None, line
+    )
