@@ -107,3 +107,17 @@ def test_a_signal_leaves_no_folder_of_an_outside_solver(tmp_path, stop):
     assert result.returncode == -getattr(signal, stop)
     assert (tmp_path / "seen").read_text().startswith("satmines-")
     assert list(scratch.iterdir()) == []
+
+
+def test_highs_and_a_host_with_other_threads_leave_each_other_alone():
+    highspy = need_module("highspy")
+    formula = satmines.encode(satmines.generate(7, 7, family="chessboard"), "native")
+    for _ in range(2):
+        host = highspy.Highs()
+        host.setOptionValue("output_flag", False)
+        host.setOptionValue("threads", 2)
+        host.addVar(0, 1)
+        assert host.run() == highspy.HighsStatus.kOk
+        with choose_solver("highs", in_study=True).start(Budget()) as session:
+            session.add_constraints(formula.constraints)
+            assert session.solve() is False

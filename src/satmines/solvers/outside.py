@@ -157,7 +157,7 @@ class OutsideSession(RestartingSession):
                 true = answer.literals[(answer.literals > 0) & (answer.literals < len(variables))]
                 model = -variables
                 model[true] = true
-                if not satisfies(model, constraints):
+                if not all(_holds(block, model) for block in constraints.blocks):
                     cause = f"{self._who} gave a model that does not satisfy the formula"
                     raise WrongAnswerError(cause)
                 yield model[1:]
@@ -192,11 +192,6 @@ def handed_over(
             stream.write(next(chunks) + b"*\n")
         stream.writelines(budget.checking(chunks))
     return [word.replace(place, str(formula)) for word in words], formula
-
-
-def satisfies(model: Ints, constraints: Constraints) -> bool:
-    """In exact arithmetic. `model[v]` is the true literal of variable v."""
-    return all(_holds(block, model) for block in constraints.blocks)
 
 
 def _holds(block: Block, model: Ints) -> bool:

@@ -1,31 +1,24 @@
 """HiGHS and CP-SAT as contenders in a study. Each gets the sums as they are, and one thread."""
 
 import importlib
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from satmines.cnf.constraints import Constraints
 from satmines.errors import ConflictLimitError, InputError, SolverError
-from satmines.runtime.arrays import Ints
+from satmines.model.system import AT_LEAST, EQUAL, System
+from satmines.rows.highs import Program
+from satmines.rows.model import Rows, starts_of
+from satmines.rows.problems import rows_of
 from satmines.runtime.budget import Budget
-from satmines.solvers.outside import satisfies
 from satmines.solvers.program import UnsupportedError
 from satmines.solvers.restarting import RestartingSession
 
 _MOST_WEIGHT = 10**15  # of one row together: HiGHS refuses more, and floats soon lose the units
 _MOST_TRUSTED = 10**9  # likewise: from here on HiGHS calls some solvable systems infeasible
-
-
-class _Rows(NamedTuple):
-    """Linear constraints over variables counted from 0, as a sparse matrix by rows."""
-
-    starts: Ints  # with the end of the last row
-    variables: Ints
-    weights: Ints
-    bounds: Ints
-    exact: bool  # equalities, or else "at least"
 
 
 def _heaviest(constraints: Constraints) -> int:
@@ -34,24 +27,27 @@ def _heaviest(constraints: Constraints) -> int:
     return max((int(np.add.reduceat(*block).max()) for block in weighted), default=0)
 
 
-def _linear_rows(constraints: Constraints, who: str) -> Iterator[_Rows]:
+def _rows(constraints: Constraints, who: str) -> Rows:
     if _heaviest(constraints) >= _MOST_WEIGHT:
         raise UnsupportedError(f"solver '{who}' cannot take weights that add up to 10^15 or more")
+    literals, weights, sizes, relations, bounds = ([np.zeros(0, np.int64)] for _ in range(5))
     for block in constraints.blocks:
-        weights = (block.flat != 0).astype(np.int64) if block.weights is None else block.weights
-        signed = weights.astype(np.int64) * np.sign(block.flat)
-        # "Not x" is 1 - x, and its 1 moves to the right-hand side.
-        moved = np.add.reduceat(np.minimum(signed, 0), block.starts)
-        bounds = moved + (1 if block.bounds is None else block.bounds.astype(np.int64))
-        # A clause may name a variable twice, which a matrix cannot.
-        used, width = block.flat != 0, constraints.variables
-        row = np.repeat(np.arange(len(block)), block.lengths)
-        places, merged = np.unique(row * width + np.abs(block.flat[used]) - 1, return_inverse=True)
-        sums = np.zeros(len(places), np.int64)
-        np.add.at(sums, merged, signed[used])
-        starts = np.searchsorted(places, np.arange(len(block) + 1) * width)
-        exact = block.bounds is not None and block.exact
-        yield _Rows(starts, places % width, sums, bounds.astype(np.int64), exact)
+        terms, is_sum = block.flat != 0, block.bounds is not None
+        literals.append(block.flat[terms])
+        weights.append((terms if block.weights is None else block.weights)[terms].astype(np.int64))
+        sizes.append(block.lengths)
+        relations.append(np.full(len(block), EQUAL if is_sum and block.exact else AT_LEAST))
+        bounds.append(np.full(len(block), 1 if block.bounds is None else block.bounds, np.int64))
+    system = System(
+        constraints.variables,
+        literals=np.concatenate(literals),
+        weights=np.concatenate(weights),
+        starts=starts_of(np.concatenate(sizes)),
+        relations=np.concatenate(relations),
+        bounds=np.concatenate(bounds),
+        lines=np.zeros(sum(map(len, bounds)), np.int32),
+    )
+    return rows_of(system)
 
 
 def _library(module: str, package: str, who: str) -> Any:
@@ -62,8 +58,8 @@ def _library(module: str, package: str, who: str) -> Any:
         raise InputError(cause, f"pip install {package}") from error
 
 
-def _literals(values: Sequence[float]) -> list[int]:
-    return [n if value > 0.5 else -n for n, value in enumerate(values, 1)]
+def _literals(values: Sequence[int]) -> list[int]:
+    return [n if value else -n for n, value in enumerate(values, 1)]
 
 
 class HighsSession(RestartingSession):
@@ -71,32 +67,24 @@ class HighsSession(RestartingSession):
 
     def __init__(self, budget: Budget) -> None:
         super().__init__(budget)
-        self._highspy = _library("highspy", "highspy", "highs")
-        self.version = self._highspy.Highs().version()
+        self.version = _library("highspy", "highspy", "highs").Highs().version()
 
     def _solve_once(self, constraints: Constraints, conflicts: int | None) -> Sequence[int] | None:
-        highs, count = self._highspy.Highs(), constraints.variables
-        highs.setOptionValue("output_flag", False)
-        highs.setOptionValue("threads", 1)
-        highs.addVars(count, np.zeros(count), np.ones(count))
-        highs.changeColsIntegrality(count, np.arange(count), np.ones(count, np.uint8))
-        for rows in _linear_rows(constraints, "highs"):
-            upper = rows.bounds if rows.exact else np.full(len(rows.bounds), np.inf)
-            matrix = len(rows.variables), rows.starts[:-1], rows.variables, rows.weights
-            highs.addRows(len(rows.bounds), rows.bounds, upper, *matrix)
-        highs.run()
-        status, statuses = highs.getModelStatus(), self._highspy.HighsModelStatus
-        solved = status in (statuses.kOptimal, statuses.kModelEmpty)
-        model = _literals(highs.getSolution().col_value) if solved else None
-        if model is not None and satisfies(np.array([0, *model]), constraints):
-            return model
+        rows = _rows(constraints, "highs")
+        if rows.plainly_impossible:  # HiGHS does not look at the rows if it has no columns
+            return None
+        program = Program(rows, np.zeros(constraints.variables), integral=True)
+        status = program.run()
+        solved = status in ("kOptimal", "kModelEmpty")
+        if solved and rows.is_solved_by(values := program.point() > 0.5):
+            return _literals(values.tolist())
         if solved or _heaviest(constraints) >= _MOST_TRUSTED:
             raise UnsupportedError(
                 "solver 'highs' found no exact solution, which in floating point shows nothing "
                 "with weights this large"
             )
-        if status != statuses.kInfeasible:
-            raise SolverError(f"solver 'highs' gave up: {highs.modelStatusToString(status)}")
+        if status != "kInfeasible":
+            raise SolverError(f"solver 'highs' gave up: {status.removeprefix('k')}")
         return None
 
 
@@ -110,12 +98,14 @@ class CpSatSession(RestartingSession):
         cp = self._cp
         model, solver = cp.CpModel(), cp.CpSolver()
         variables = [model.new_bool_var("") for _ in range(constraints.variables)]
-        for rows in _linear_rows(constraints, "cp-sat"):
-            terms, weights = [variables[n] for n in rows.variables.tolist()], rows.weights.tolist()
-            starts = rows.starts.tolist()
-            for a, b, bound in zip(starts, starts[1:], rows.bounds.tolist(), strict=False):
-                total = cp.LinearExpr.weighted_sum(terms[a:b], weights[a:b])
-                model.add_linear_constraint(total, bound, bound if rows.exact else cp.INT_MAX)
+        rows = _rows(constraints, "cp-sat")
+        terms, weights = [variables[n] for n in rows.members.tolist()], rows.term_weights.tolist()
+        spans = zip(
+            pairwise(rows.starts.tolist()), rows.lower.tolist(), rows.upper.tolist(), strict=True
+        )
+        for (a, b), lower, upper in spans:
+            total = cp.LinearExpr.weighted_sum(terms[a:b], weights[a:b])
+            model.add_linear_constraint(total, lower, upper)
         solver.parameters.num_workers = 1
         if conflicts is not None:
             solver.parameters.max_number_of_conflicts = conflicts
