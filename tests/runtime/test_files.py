@@ -93,6 +93,39 @@ def test_never_overwrites_the_input(board, tmp_path):
     assert board.read_text() == GRID
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "check - solution -o input",
+        "decode - solution -o input",
+        "encode -o input",
+        "solve - --proof input",
+        "enumerate /dev/stdin --proof input",
+        "count copy -o input",
+    ],
+)
+def test_never_overwrites_the_file_behind_standard_input(command, tmp_path):
+    system = "+1 x1 +1 x2 >= 2 ;\n"
+    for name, text in {"input": system, "copy": system, "solution": "v 1 2 0\n"}.items():
+        (tmp_path / name).write_text(text)
+    with (tmp_path / "input").open() as stdin:
+        words = [*COMMAND, *command.split()]
+        done = subprocess.run(words, stdin=stdin, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, (tmp_path / "input").read_text()) == (2, system)
+    assert "input: this is also the input" in done.stderr
+
+
+def test_an_output_does_not_take_the_place_of_a_closed_stream(tmp_path):
+    script = (
+        "import contextlib, os; from satmines.runtime.files.output import open_output\n"
+        "os.close(2)\n"
+        "with open_output('out') as stream, contextlib.suppress(OSError):\n"
+        "    stream.write(b'result'); os.write(2, b'chatter')"
+    )
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "out").read_text() == "result"
+
+
 def test_dev_stdout_appends_where_the_shell_does(board, tmp_path):
     log = tmp_path / "log"
     log.write_text("before\n")

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO, cast
 
 from satmines.errors import InputError, printable
+from satmines.runtime.descriptors import reserve_standard_descriptors
 from satmines.runtime.files.paths import PathLike, descriptor_of, input_name, is_standard
 
 if TYPE_CHECKING:
@@ -36,7 +37,7 @@ def open_output(
     """A stream to `path`, or to standard output for None or "-", packed if it ends in .gz or .xz.
 
     A regular file appears only when the block ends without an exception. It may not be one of
-    `inputs`, where None or "-" stands for standard input.
+    `inputs`, or the file that standard input comes from.
     """
     if path is None or is_standard(path):
         destination = _standard_output(inputs)
@@ -71,6 +72,7 @@ def _named_output(
     name = printable(path)
     if not path or "\0" in path:
         raise InputError(f"'{name}' is not a file name")
+    reserve_standard_descriptors()
     draft = None
     with contextlib.ExitStack() as stack:
         with writing(name):
@@ -107,7 +109,7 @@ def _is_replaceable(path: str) -> bool:
 
 def _refuse_inputs(output: str | int, name: str, inputs: Iterable[PathLike | None]) -> None:
     written = _identity(output)
-    for path in inputs if written else ():
+    for path in (*inputs, None) if written else ():
         if written == _identity(0 if path is None or is_standard(path) else path):
             cause = f"this is also the input ({input_name(path)})"
             raise InputError.at(name, None, cause, "write to another file")
