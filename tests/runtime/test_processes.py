@@ -281,3 +281,57 @@ def test_eight_threads_get_the_answers_of_one(monkeypatch):
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda call: str(call()), calls * 2)) == expected * 2
     assert threading.stack_size() == stack_size
+
+
+@pytest.mark.parametrize("closed", [(0, 2), (1, 2), (0, 1, 2)])
+@pytest.mark.parametrize("threads", [0, 1], ids=["fork", "fork server"])
+def test_a_child_works_with_standard_streams_closed(closed, threads):
+    code = f"""
+import os, sys, threading
+from satmines.runtime.budget import Budget
+from satmines.runtime.isolation import call_isolated
+
+for _ in range({threads}):
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+for descriptor in {closed}:
+    os.close(descriptor)
+os._exit(42 if call_isolated(os.getpid, Budget(), "it") != os.getpid() else 1)
+"""
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 42
+
+
+# Twenty pigeons take years. The main thread hears Ctrl-C only if it gets a turn meanwhile.
+ON_A_WORKER = """
+import os, sys, threading, time
+import satmines
+
+threading.Thread(
+    target=satmines.solve,
+    args=[satmines.read_system("pigeons.cnf")],
+    kwargs={"engine": "sat", "solver": sys.argv[1]},
+    daemon=True,
+).start()
+try:
+    print("started", flush=True)
+    time.sleep(100)
+except KeyboardInterrupt:
+    os._exit(130)
+"""
+
+
+@on_linux
+@pytest.mark.parametrize("solver", ["cadical", "glucose"])
+def test_the_host_hears_ctrl_c_while_a_worker_thread_solves(solver, tmp_path):
+    from pysat.examples.genhard import PHP
+
+    PHP(20).to_file(tmp_path / "pigeons.cnf")
+    words = [sys.executable, "-c", ON_A_WORKER, solver]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE) as host:
+        try:
+            host.stdout.readline()
+            start = int(state(host.pid)[11])
+            eventually(lambda: int(state(host.pid)[11]) > start + 60)
+            host.send_signal(signal.SIGINT)
+            assert host.wait(30) == 130
+        finally:
+            host.kill()

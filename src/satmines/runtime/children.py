@@ -21,6 +21,7 @@ from typing import IO, Any, NoReturn, TypeAlias
 
 from satmines.errors import InputError
 from satmines.runtime.budget import pauses
+from satmines.runtime.descriptors import reserve_standard_descriptors
 
 # Called again and again during a wait. It ends the wait by raising.
 Check: TypeAlias = Callable[[], object]
@@ -142,6 +143,7 @@ class Fork:
         self.status: int | None = None  # negative for a signal
         self.peak_bytes = 0  # resident, by the kernel's own count; known once it has ended
         self._parent = os.getpid()
+        reserve_standard_descriptors()
         ours, theirs = socket.socketpair()
         self.channel = Channel(ours)
         reader, self._lifeline = os.pipe()
@@ -275,6 +277,7 @@ class ForkServers:
 
 class _Server:
     def __init__(self) -> None:
+        reserve_standard_descriptors()
         ours, theirs = socket.socketpair()
         self.channel, self._parent = Channel(ours), os.getpid()
         with theirs:

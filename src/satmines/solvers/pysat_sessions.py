@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -27,6 +28,11 @@ def synonyms(name: str) -> tuple[str, ...]:
     """All of PySAT's names for the solver with this one."""
     groups = (group for group in vars(SolverNames).values() if isinstance(group, tuple))
     return next((group for group in groups if name in group), ())
+
+
+def _must_let_go(budget: Budget) -> bool:
+    """A solver holds the GIL, and PySAT heeds Ctrl-C only in a call from the main thread."""
+    return budget.timeout is not None or threading.current_thread() is not threading.main_thread()
 
 
 class PysatSession(Session):
@@ -66,7 +72,7 @@ class PysatSession(Session):
         assumed = list(assumptions)
         if self._name == "cryptominisat5":  # it refuses to assume a variable that is in no clause
             self.add_clauses([literal, -literal] for literal in assumed)
-        if self._has_budgets and self._budget.timeout is not None:
+        if self._has_budgets and _must_let_go(self._budget):
             return self._call_in_slices(assumed, conflicts)
         return self._call(assumed, conflicts if self._has_budgets else None)
 
@@ -128,7 +134,7 @@ class PysatSession(Session):
 
 
 class OneShotSession(RestartingSession):
-    """A new solver for each call, which under a timeout runs in a child that can be killed.
+    """A new solver for each call, which runs in a child if this process must stay alert.
 
     It is for solvers with no conflict budget, and for Kissat, which aborts at a second call.
     """
@@ -139,7 +145,7 @@ class OneShotSession(RestartingSession):
 
     def _solve_once(self, constraints: Constraints, conflicts: int | None) -> Sequence[int] | None:
         solve = partial(_solve_afresh, self._name, constraints)
-        if self._budget.timeout is None:
+        if not _must_let_go(self._budget):
             return solve()
         from satmines.runtime.isolation import call_isolated
 
