@@ -58,7 +58,18 @@ def missing(what):
     pytest.skip(f"{what} is not installed")
 
 
+@functools.cache
+def minizinc_lacks_gecode():
+    """As it may on Debian, where the solver is a package of its own."""
+    if not shutil.which("minizinc"):
+        return False
+    solvers = subprocess.run(["minizinc", "--solvers"], capture_output=True, text=True).stdout
+    return "org.gecode.gecode" not in solvers
+
+
 def need_program(name):
+    if name == "minizinc" and minizinc_lacks_gecode():
+        missing("gecode")
     return shutil.which(name) or missing(name)
 
 

@@ -15,6 +15,10 @@ from pathlib import Path
 FENCE = re.compile(r"^( *)(`{3,})(\S*).*\n((?:.*\n)*?)\1\2 *$", re.MULTILINE)
 NOT_RUN = ("", "sh", "text", "toml", "json", "mermaid")
 _END = "\x1e"  # follows the output of each command
+# On a descriptor of its own, which an example's redirections and pipes cannot hide.
+_REPORT_MISSING = """exec 9>&1
+command_not_found_handle() { echo "$1: command not found" >&9; return 127; }
+"""
 
 
 def commands_of(block):
@@ -51,7 +55,7 @@ def run_console(block, _names):
     """One shell runs the whole block, so `cd`, variables and `$?` carry over."""
     commands = commands_of(block)
     mark = f"_mark() {{ local status=$?; printf '{_END}'; return $status; }}\n"
-    script = mark + "".join(f"{command}\n_mark\n" for command, _ in commands)
+    script = _REPORT_MISSING + mark + "".join(f"{command}\n_mark\n" for command, _ in commands)
     done = subprocess.run(["bash", "-c", script], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     outputs = done.stdout.decode().split(_END) + [""] * len(commands)
     for (command, expected), actual in zip(commands, outputs, strict=False):

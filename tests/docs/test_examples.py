@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import ROOT, missing, warm_command
+from support import ROOT, minizinc_lacks_gecode, missing, warm_command
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -18,6 +18,7 @@ ABSENT = re.compile(
     r"|the solver program '(\S+)' is missing"
     r"|No module named '(?!satmines)(\S+)'"
     r"|The paired tests need (scipy):"
+    r"|pip install ['\"]?([\w.\[\]-]+)"
 )
 
 
@@ -27,6 +28,9 @@ def fault_in(page, folder):
     for name, words in {"satmines": warm_command(), "python": [sys.executable]}.items():
         (programs / name).write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
         (programs / name).chmod(0o755)
+    if minizinc_lacks_gecode():
+        (programs / "minizinc").write_text("#!/bin/sh\necho 'gecode: command not found' >&9\n")
+        (programs / "minizinc").chmod(0o755)
     shutil.copytree(ROOT / "examples", folder / "work" / "examples")
     done = subprocess.run(
         [sys.executable, Path(__file__).with_name("page_runner.py"), page],
@@ -82,6 +86,9 @@ def test_the_runner_tells_right_from_wrong(kind, block, passes, tmp_path):
     "block",
     [
         "console\n$ no-such-tool\n...",
+        "console\n$ no-such-tool 2>/dev/null | sort\nresult",
+        "console\n$ x=$(no-such-tool 2>&1) >/dev/null",
+        "console\n$ echo 'this needs a package; pip install no-such-tool'\nresult",
         "console\n$ satmines solve examples/classic.txt --solver exec:no-such-tool",
         "pycon\n>>> __import__('no-such-tool')",
     ],
