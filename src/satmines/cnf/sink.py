@@ -82,8 +82,7 @@ class Sink:
             self.proof.add_clause(pending[before:])
         if len(pending) == before:
             self._is_refuted = True
-            if self.proof:
-                self.proof.about(None)
+            self.proof = None  # whatever comes next follows from the contradiction
             # Some tools reject or misread an empty clause. All of them understand "v and not v".
             variable = self.new_variable()
             self.add_clauses([[variable], [-variable]])

@@ -108,9 +108,14 @@ class Log:
         """A number for an inequality that the checker has already, or that propagation gives."""
         return self.step(f"pbc {self.text(inequality)};")
 
-    def weaken(self, constraint: int, text: str) -> int:
-        """What follows from one constraint by weakening and saturation."""
-        return self.step(f"ia {text} : {self.relative(constraint)};")
+    def weaken(self, constraints: Iterable[int], text: str) -> int:
+        """What follows from their sum by weakening and saturation. A 0 among them is left out."""
+        after = self.latest + 1
+        first, *rest = [constraint - after for constraint in constraints if constraint]
+        if not rest:
+            return self.step(f"ia {text} : {first};")
+        added = "".join([f" {constraint} +" for constraint in rest])
+        return self.step(f"pol {first}{added}; ia {text} : -1; del id -2;", 2)
 
     def define(self, inequality: Inequality, literal: int = 0) -> Definition:
         """For positive weights. The literal's variable must be in no constraint yet."""

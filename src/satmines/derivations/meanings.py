@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from satmines.derivations.log import Definition, Inequality, Log
+from satmines.derivations.normal_forms import factor, positive
 
 # A bound is from below or from above. Each pair of constraints here is in this order.
 BELOW, ABOVE = 0, 1
@@ -29,7 +30,9 @@ class Sum:
         self.weights: list[int] = weights + [w for part in parts for w in part.weights]
         self.texts: tuple[str, str, int] | None = None
         self.links = [0, 0]  # that the bits are at least, and at most, what they stand for
-        self.limits = [0, 0]  # its least and its greatest value, where that takes a constraint
+        self.extremes = [sum(part.extremes[side] for part in parts) for side in (BELOW, ABOVE)]
+        self.extremes[ABOVE] += sum(weights)
+        self.limits = [0, 0]  # that it is within its extremes, where that takes a constraint
         self.allowed = [0, 0]  # what the whole constraint allows, once a clause has needed it
         self.thresholds: dict[int, Definition] = {}
 
@@ -45,23 +48,28 @@ class _Bound(NamedTuple):
 class Meanings:
     """The proof for one sink. An encoder finds it as `sink.proof`, which is None without one."""
 
-    def __init__(self, log: Log) -> None:
-        self.log = log
-        self.clauses: list[int] = []  # the constraints that must outlast the definitions
-        self._premises = [0, 0]
-        self._bound = self._most = 0
+    def __init__(self, log: Log, sides: Sequence[tuple[Inequality, int]]) -> None:
+        """For a row with these sides, each with its constraint."""
+        self.log, self.sides = log, sides
+        self._linear = Inequality((), (), 0), False
+        self._premises: list[int] = []  # of the normal form, once a clause needs them
         self._bounds: dict[int, _Bound] = {}
         self._subject: Sum | None = None
 
-    def assume(self, at_least: int, at_most: int, bound: int, most: int) -> None:
-        """The constraints that hold the sum being encoded to its bound. An inequality has one."""
-        self._premises, self._bound, self._most = [at_least, at_most], bound, most
-        self._subject = None
+    def start(self, literals: list[int], weights: list[int], bound: int, exact: bool) -> None:
+        """An encoder is given this normal form of the row, or of one side of it."""
+        self._linear = Inequality(literals, weights, bound), exact
+        self.stop()
+
+    def stop(self) -> None:
+        """The encoder is done, so its sums have no bearing on the next clauses."""
+        self._premises, self._subject = [], None
 
     def sum(
         self, literals: Sequence[int] = (), weights: Sequence[int] = (), parts: Sequence[Sum] = ()
     ) -> Sum:
         """A partial sum of the constraint. Each term and each part can be in one sum."""
+        self._derive_premises()
         total = self._subject = Sum(list(literals), list(weights), parts)
         for part in parts:
             part.parent = total
@@ -70,11 +78,9 @@ class Meanings:
             bits = [self.log.new_variable() for _ in range(total.most.bit_length())]
             total.links = self.binary(total.literals, total.weights, bits, limits[ABOVE])
             total.literals, total.weights = bits, [1 << place for place in range(len(bits))]
-            # All the bits together may be more than the sum can be.
-            greatest = Inequality.at_most(total.literals, total.weights, total.most)
-            limits[ABOVE] = [self._implied(greatest, [total.links[ABOVE], *limits[ABOVE]])]
-            if any(limits[BELOW]):
-                limits[BELOW].append(total.links[BELOW])
+            for side, extreme in enumerate(total.extremes):
+                reasons = [total.links[side], *limits[side]]
+                limits[side] = [self._implied(_bounded(total, side, extreme), reasons)]
         total.limits = [self._added(constraints) for constraints in limits]
         return total
 
@@ -105,7 +111,8 @@ class Meanings:
 
     def add_clause(self, clause: Sequence[int]) -> None:
         """The sink passes on each clause that it takes."""
-        self.clauses.append(self.lemma(clause))
+        if self._premises:  # otherwise the row itself propagates it
+            self.lemma(clause)
 
     def lemma(self, clause: Sequence[int]) -> int:
         """Derive a clause, which need not be the formula's."""
@@ -119,8 +126,11 @@ class Meanings:
             return log.propagate(clause)
         first = bounds[0]
         side = first.side if first.sum is subject else 1 - first.side
-        reasons = self._reasons(subject, side, bounds)
-        return log.weaken(self._added(reasons), log.clause(clause))
+        if first.sum is subject and len(clause) == 1:
+            reasons = [first.constraint, self.allowed(subject, 1 - side)]
+        else:
+            reasons = self._reasons(subject, side, bounds)
+        return log.weaken(reasons, log.clause(clause))
 
     def close_gap(self, subject: Sum, low: int, high: int) -> None:
         """Unit propagation shows that the sum has no value between these two.
@@ -143,6 +153,7 @@ class Meanings:
         meaning = definition.if_true if side == BELOW else definition.if_false
         limit = self.log.derive(_bounded(subject, side, value), [(meaning, 1)])
         subject.limits[side] = subject.allowed[side] = limit
+        subject.extremes[side] = value
 
     def binary(
         self, literals: list[int], weights: list[int], bits: list[int], limits: Sequence[int] = ()
@@ -151,6 +162,7 @@ class Meanings:
 
         The result is the two constraints that they are at least and at most the sum.
         """
+        self._derive_premises()
         log, at_least, at_most = self.log, 0, 0
         if sum(weights) >> len(bits):
             self._implied(Inequality.at_most(literals, weights, (1 << len(bits)) - 1), limits)
@@ -175,7 +187,7 @@ class Meanings:
         if bounded.count(subject) > 1:
             return reasons
         if subject not in bounded:
-            reasons.append(self._allowed(subject, side))
+            reasons.append(self.allowed(subject, side))
         opened = [subject]
         for part in bounded:
             while part is not subject and (part := part.parent or subject) not in opened:
@@ -187,10 +199,11 @@ class Meanings:
                     reasons.append(part.limits[1 - side])
         return reasons
 
-    def _allowed(self, subject: Sum, side: int) -> int:
+    def allowed(self, subject: Sum, side: int) -> int:
         """The bound on a sum that `limit` has shown, or else the whole constraint."""
         if not subject.allowed[side] and self._premises[side]:
-            value = self._bound if side == ABOVE else self._bound - self._most + subject.most
+            (_, weights, bound), _ = self._linear
+            value = bound if side == ABOVE else bound - sum(weights) + subject.most
             links = [each.links[side] for each in _tree(subject)]
             subject.allowed[side] = self._implied(
                 _bounded(subject, side, value), [self._premises[side], *links]
@@ -198,7 +211,18 @@ class Meanings:
         return subject.allowed[side]
 
     def _implied(self, inequality: Inequality, constraints: Sequence[int]) -> int:
-        return self.log.weaken(self._added(constraints), self.log.text(inequality))
+        return self.log.weaken(constraints, self.log.text(inequality))
+
+    def _derive_premises(self) -> None:
+        if not self._premises:
+            at_least, exact = self._linear
+            at_most = self._from_row(Inequality.at_most(*at_least))
+            self._premises = [self._from_row(at_least) if exact else 0, at_most]
+
+    def _from_row(self, normal: Inequality) -> int:
+        sides = ((positive(side), constraint) for side, constraint in self.sides)
+        row, constraint = next(side for side in sides if normal.literals[0] in side[0].literals)
+        return self.log.derive(normal, [(constraint, 1)], factor(row, normal, to_normal=True))
 
     def _added(self, constraints: Sequence[int]) -> int:
         """Their sum. 0 stands for no constraint, here and in the result."""

@@ -42,18 +42,25 @@ def _binary_sum(literals: list[int], weights: list[int], sink: Sink) -> list[int
     """The bits of the sum, the lowest first. None is a bit that is always 0."""
     bits: list[int | None] = []
     carries: list[int] = []
+    equalities: list[tuple[list[int], int]] = []  # for a proof: each adder's, with its place value
     for place in range(sum(weights).bit_length()):
         column = deque(x for x, w in zip(literals, weights, strict=True) if w >> place & 1)
         column.extend(carries)
         carries = []
-        while len(column) >= _MANY_BITS:
+        while len(column) >= _MANY_BITS and not sink.proof:
             column = _add_in_threes(np.array(column), carries, sink)
         while len(column) > 1:  # first in, first out keeps the network shallow
             inputs = [column.popleft() for _ in range(min(3, len(column)))]
-            total, carry = _add(inputs, sink)
+            total, carry = sink.new_variables(2)
+            if sink.proof:
+                ones = [1] * len(inputs)
+                equalities.append((sink.proof.binary(inputs, ones, [total, carry]), 1 << place))
+            _add(inputs, total, carry, sink)
             column.append(total)
             carries.append(carry)
         bits.append(column[0] if column else None)
+    if sink.proof:
+        sink.proof.substitute(equalities)
     return bits
 
 
@@ -61,7 +68,7 @@ def _add_in_threes(column: Ints, carries: list[int], sink: Sink) -> deque[int]:
     """One round of the queue at once, in numpy. The carries are appended."""
     added = len(column) - len(column) % 3
     template = Sink(3)
-    _add([1, 2, 3], template)
+    _add([1, 2, 3], template.new_variable(), template.new_variable(), template)
     first = sink.new_variables(0).start
     sink.add_copies(template.constraints(), column[:added].reshape(-1, 3))
     outputs = range(first, sink.new_variables(0).start)
@@ -69,12 +76,10 @@ def _add_in_threes(column: Ints, carries: list[int], sink: Sink) -> deque[int]:
     return deque([*column[added:].tolist(), *outputs[::2]])
 
 
-def _add(inputs: list[int], sink: Sink) -> tuple[int, int]:
+def _add(inputs: list[int], total: int, carry: int, sink: Sink) -> None:
     """A half adder for two inputs, and a full adder for three."""
-    total, carry = sink.new_variables(2)
     for signs in product((1, -1), repeat=len(inputs)):
         unless = [-sign * x for sign, x in zip(signs, inputs, strict=True)]
         sink.add_clause([*unless, total if signs.count(1) % 2 else -total])
     sink.add_clauses([-x, -y, carry] for x, y in combinations(inputs, 2))
     sink.add_clauses([*others, -carry] for others in combinations(inputs, len(inputs) - 1))
-    return total, carry

@@ -161,12 +161,16 @@ class Encoder:
         assert function is not None
         try:
             for part in parts:
+                if sink.proof:
+                    sink.proof.start(*part)
                 weights = {"weights": list(part.weights)} if self.weighted else {}
                 given = function(list(part.literals), part.bound, sink, **weights, **self.arguments)
                 if given is not None and isinstance(given, Iterable):
                     raise TypeError(
                         "it must give its clauses to the sink, not return or yield them"
                     )
+            if sink.proof:
+                sink.proof.stop()
             sink.flush()  # checks the clauses that still wait, while the culprit is known
         except (Exception, SystemExit) as error:
             self._blame(error, linear)

@@ -6,17 +6,16 @@ holds a quotient and a remainder (Ogawa et al. 2013).
 """
 
 import math
-from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
-from satmines.cnf.constraints import negated
 from satmines.cnf.sink import Sink
 from satmines.encoders.linear import Linear
 from satmines.encoders.parameters import Parameter
+from satmines.encoders.unary import Unary
 
 PARAMETERS = {
     # A node's clauses grow with the product of its children's sizes, so more than 8 never fit.
@@ -47,12 +46,12 @@ def encode(
     if modulus == 1:
         before = list(accumulate(weights, initial=0))
 
-        def add(children: list[_Unary], span: range) -> _Unary:
+        def add(children: list[Unary], span: range) -> Unary:
             # Below `least`, all the literals outside the span could not bring the sum to the bound.
             least = bound - (before[-1] - before[span.stop] + before[span.start])
             return counter.add(children, least, bound)
 
-        tree(lambda i: _Unary.of_term(literals[i], weights[i]), add)
+        tree(lambda i: Unary.of_term(literals[i], weights[i], sink.proof), add)
     else:
         root = tree(
             lambda i: _Digits.of_term(literals[i], weights[i], modulus),
@@ -93,38 +92,13 @@ def _split(span: range, arity: int, balance: float) -> Iterator[range]:
     yield span
 
 
-class _Unary(NamedTuple):
-    """A number in the order encoding: `steps[i]` says that it is at least `values[i + 1]`."""
-
-    values: list[int]
-    steps: list[int]
-
-    @classmethod
-    def of_term(cls, literal: int, weight: int) -> "_Unary":
-        return cls([0, weight], [literal]) if weight else cls([0], [])
-
-    def negative(self) -> "_Unary":
-        return _Unary([-value for value in reversed(self.values)], negated(reversed(self.steps)))
-
-    def at_least(self, value: int) -> list[int] | None:
-        """The clause that says so. It is empty if that is impossible, and None if it is certain."""
-        index = bisect_left(self.values, value)
-        return self.steps[index - 1 : index] if index else None
-
-    def at_most(self, value: int) -> list[int] | None:
-        index = bisect_left(self.values, value + 1)
-        if index == len(self.values):
-            return None
-        return [-self.steps[index - 1]] if index else []
-
-
 class _Digits(NamedTuple):
-    quotient: _Unary
-    remainder: _Unary
+    quotient: Unary
+    remainder: Unary
 
     @classmethod
     def of_term(cls, literal: int, weight: int, modulus: int) -> "_Digits":
-        return cls(*(_Unary.of_term(literal, digit) for digit in divmod(weight, modulus)))
+        return cls(*(Unary.of_term(literal, digit) for digit in divmod(weight, modulus)))
 
 
 @dataclass(frozen=True)
@@ -134,7 +108,7 @@ class _Counter:
     both_ways: bool  # otherwise a node may count too many, which an upper bound can allow
     ordered: bool  # weights leave gaps among the sums, so each step must imply the one before
 
-    def add(self, children: list[_Unary], least: int, most: int) -> _Unary:
+    def add(self, children: list[Unary], least: int, most: int) -> Unary:
         """Their sum, which may not pass `most`. An inequality takes lower sums as `least`."""
         sums = {0}
         for child in children:
@@ -144,16 +118,24 @@ class _Counter:
                 self.sink.require_room(len(reached))
             sums = reached
         values = {max(s, least) for s in sums if s >= least or not self.exact}
+        total = self._new(values)
+        if proof := self.sink.proof:
+            from satmines.derivations.unary import hold_to_values
+
+            total = total.defined(children, proof)
+            if self.both_ways:
+                hold_to_values(proof, children, total, least, most, self.exact)
         if not values:
             self.sink.add_clause([])
-            return _Unary([0], [])
-        total = self._new(values, self.ordered)
+            return Unary([0], [])
+        if self.ordered:
+            self._order(total)
         self._imply(children, total)
         if self.both_ways:
             self._imply([child.negative() for child in children], total.negative(), self.exact)
         return total
 
-    def _imply(self, children: list[_Unary], total: _Unary, forbid_more: bool = True) -> None:
+    def _imply(self, children: list[Unary], total: Unary, forbid_more: bool = True) -> None:
         """The total is at least the sum of any lower bounds on the children."""
 
         def extend(index: int, premise: list[int], so_far: int) -> None:
@@ -180,7 +162,8 @@ class _Counter:
         # The carry needs no variables: "at least c" is the step of `low` at c times the modulus.
         carries = sorted({value // modulus for value in low.values})
         steps = [x for carry in carries[1:] for x in low.at_least(carry * modulus) or ()]
-        remainder = self._new({value % modulus for value in low.values}, ordered=True)
+        remainder = self._new({value % modulus for value in low.values})
+        self._order(remainder)
         for value in low.values:
             rest = value % modulus
             if rest:
@@ -189,7 +172,7 @@ class _Counter:
             if self.both_ways:
                 short = low.at_most(value - rest - 1)
                 self._add(low.at_least(value + 1), short, remainder.at_most(rest))
-        quotient = self.add([*quotients, _Unary(carries, steps)], 0, bound // modulus)
+        quotient = self.add([*quotients, Unary(carries, steps)], 0, bound // modulus)
         return _Digits(quotient, remainder)
 
     def compare(self, root: _Digits, quotient: int, remainder: int) -> None:
@@ -199,11 +182,11 @@ class _Counter:
             self._add(root.quotient.at_least(quotient))
             self._add(root.remainder.at_least(remainder))
 
-    def _new(self, values: set[int], ordered: bool) -> _Unary:
-        steps = list(self.sink.new_variables(len(values) - 1))
-        if ordered:
-            self.sink.add_clauses([-higher, lower] for lower, higher in pairwise(steps))
-        return _Unary(sorted(values), steps)
+    def _new(self, values: set[int]) -> Unary:
+        return Unary(sorted(values), list(self.sink.new_variables(len(values) - 1)))
+
+    def _order(self, number: Unary) -> None:
+        self.sink.add_clauses([-higher, lower] for lower, higher in pairwise(number.steps))
 
     def _add(self, *parts: list[int] | None) -> None:
         """The clause of all these parts, unless one is certain."""

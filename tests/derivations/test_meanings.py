@@ -1,0 +1,76 @@
+"""VeriPB derives each clause of our own encoders from one row."""
+
+import random
+
+import pytest
+from veripb import checked
+
+from satmines.cnf.sink import Sink
+from satmines.compiler.registry import find_encoder
+from satmines.derivations import meanings
+from satmines.derivations.log import Inequality, Log
+from satmines.derivations.normal_forms import refute_by_divisibility
+from satmines.derivations.scripts import Recorder
+
+ACCEPTED = "s VERIFIED NO CONCLUSION"
+ENCODINGS = [
+    "direct",
+    "sm-adder",
+    "sm-bdd",
+    "sm-bdd,define=true,sort=false",
+    "sm-totalizer",
+    "sm-totalizer,define=true",
+    "sm-totalizer,arity=4",
+    "sm-totalizer,arity=3,define=true",
+    "sm-totalizer,balance=0",
+]
+
+
+def random_row(rng, longest):
+    size = rng.randint(2, longest)
+    choices = rng.choice([[1], [1, 2], [5, 6], [2, 4, 6, 9], [-3, 1, 2, 7, 12], [3, 10, 17]])
+    weights = [rng.choice(choices) for _ in range(size)]
+    bound = sum(weight for weight in weights if rng.random() < 0.5) + rng.choice([0, 0, 0, 1])
+    return weights, rng.choice(["<=", ">=", "=", "="]), bound
+
+
+def verdict(folder, encoding, weights, relation, bound, spoil=list):
+    inputs = list(range(1, len(weights) + 1))
+    lower, upper = Inequality(inputs, weights, bound), Inequality.at_most(inputs, weights, bound)
+    sides = {">=": [lower], "<=": [upper], "=": [lower, upper]}[relation]
+    sink = Sink(len(inputs))
+    sink.proof = recorder = Recorder(sides)
+    find_encoder(encoding).add(inputs, relation, bound, sink, weights)
+    formula = sink.constraints()
+    if formula.is_refuted and relation == "=":
+        refute_by_divisibility(recorder.log, recorder.sides)
+    terms = " ".join(f"{weight:+} x{x}" for x, weight in zip(inputs, weights, strict=True))
+    (folder / "row.opb").write_text(f"{terms} {relation} {bound} ;\n")
+    with (folder / "proof").open("w") as stream:
+        log = Log(stream.write, lambda x: f"x{x}" if x > 0 else f"~x{-x}")
+        log.line("pseudo-Boolean proof version 3.0")
+        if script := recorder.script():
+            script.write(log, [log.recall(side) for side in sides], range(formula.variables + 1))
+        for clause in spoil(formula.clauses()):
+            log.propagate(clause)
+        log.line("output NONE; conclusion NONE; end pseudo-Boolean proof;")
+        log.flush()
+    return checked(folder / "row.opb", folder / "proof")
+
+
+@pytest.mark.parametrize("in_binary", [False, True])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_each_clause_is_derived(encoding, in_binary, monkeypatch, tmp_path):
+    if in_binary:
+        monkeypatch.setattr(meanings, "_TERMS_PER_BIT", 0)
+        monkeypatch.setattr(meanings, "_FEW_TERMS", 2)
+    rng = random.Random(f"{encoding} {in_binary}")
+    for _ in range(15):
+        row = random_row(rng, 10)
+        assert verdict(tmp_path, encoding, *row) == ACCEPTED, row
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_a_clause_that_does_not_follow_is_rejected(encoding, tmp_path):
+    row = [2, 3, 4, 5, 6], "<=", 9
+    assert "rejected" in verdict(tmp_path, encoding, *row, lambda clauses: [*clauses, [-3, -4]])
