@@ -28,6 +28,7 @@ _HOMES = {
     "model.solution": ["Solution"],
     "model.system": ["Assignment", "System"],
     "formats.systems.reader": ["read_system"],
+    "model.system_builder": ["SystemBuilder"],
     "compiler.one_sum": ["encode_sum"],
     "encoders.parameters": ["Parameter"],
 }
@@ -69,6 +70,7 @@ if TYPE_CHECKING:
     from satmines.model.solution import Solution as Solution
     from satmines.model.system import Assignment as Assignment
     from satmines.model.system import System as System
+    from satmines.model.system_builder import SystemBuilder as SystemBuilder
 else:
     __all__ = sorted([*_HOME_OF, "__version__", "frame"])
 

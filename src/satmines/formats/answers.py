@@ -13,6 +13,7 @@ from satmines.runtime.arrays import Ints
 
 _MOST_LITERALS = 1 << 27  # in one model: bounds the memory that an endless input can take
 _LITERAL = re.compile(rb"[-+~]?(x(?!0))?[0-9]{1,10}")
+_BITS = re.compile(rb"v\s++[01]{2,}+")
 _BY_NAME = 10**10  # added to a variable with a name other than xN, until its model ends
 
 
@@ -72,6 +73,7 @@ class AnswerReader:
         self._named = False
         self._scip: list[int] | None = None  # the true variables of the solution being read
         self._listed_all = False
+        self._optimises = False  # a MaxSAT solver's model has no closing 0, or is a string of bits
 
     @property
     def listed_all(self) -> bool:
@@ -96,6 +98,13 @@ class AnswerReader:
             self._scip, self._first_line = [], self._line
         elif words[:2] == [b"s", b"SOLUTIONS"] and self._models:  # picosat --all
             self._listed_all = True
+        elif words[0] == b"o":
+            self._optimises = True
+        elif words[0] == b"v" and self._optimises and not self._pieces and _BITS.fullmatch(line):
+            true = np.frombuffer(words[1], np.uint8) == ord("1")
+            self._named = False
+            self._extend(np.where(true, 1, -1) * np.arange(1, len(true) + 1))
+            yield self._end_model()
         elif words[0] == b"v":
             yield from self._read_values(words[1:])
         elif self._bare_model_next and _LITERAL.fullmatch(words[0]):
@@ -127,6 +136,8 @@ class AnswerReader:
             yield from self._read_scip(b"")
         if self._verdict is not None:
             yield from self._end_named_model()
+            if self._optimises and self._pieces:
+                yield self._end_model()
         if self._pieces:
             raise self._error("the output ends in the middle of a model", self._line)
         if self._models:
@@ -142,7 +153,8 @@ class AnswerReader:
         yield Answer(self._verdict, self._verdict_line, np.zeros(0, np.int64))
 
     def _read_status(self, status: bytes) -> None:
-        self.unsupported = self.unsupported or status == b"UNSUPPORTED"
+        self.unsupported |= status == b"UNSUPPORTED"
+        self._optimises |= status == b"OPTIMUM FOUND"
         if (verdict := _STATUS_WORDS.get(status)) is None:
             return
         earlier = Verdict.SATISFIABLE if self._pieces else self._verdict

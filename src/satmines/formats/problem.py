@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from satmines.errors import InputError
 from satmines.formats.names import SYSTEM_FORMATS
-from satmines.formats.systems.detection import system_format
+from satmines.formats.systems.detection import may_be_clauses, system_format
 from satmines.runtime.files.input import read_chunks, too_long
 from satmines.runtime.files.paths import PathLike, input_name
 from satmines.runtime.limits import MAX_BOARD_BYTES, MAX_SYSTEM_BYTES
@@ -71,6 +71,8 @@ def read_problem(
     }
     if data is None:  # a URL, or a file that is missing
         return reader.read(path, format=format, **options)
+    if format is None and notify is not None and may_be_clauses(data):
+        notify(f"{name}: read as a board; if these are clauses, add --from wcnf or --from dimacs")
     return reader.board_in(data, name, format=format, **options)
 
 
@@ -79,10 +81,10 @@ def _content(path: PathLike, format: str | None) -> tuple[bytes, str | None]:
     content = io.BytesIO()
     for chunk in read_chunks(path):
         if format is None and content.tell() + len(chunk) > MAX_BOARD_BYTES:
-            format = system_format(content.getvalue())
+            format = system_format(content.getvalue(), os.fspath(path))
         limit = MAX_SYSTEM_BYTES if format in SYSTEM_FORMATS else MAX_BOARD_BYTES
         if content.tell() + len(chunk) > limit:
             raise too_long("the input", limit, input_name(path))
         content.write(chunk)
     data = content.getvalue()
-    return data, format or system_format(data)
+    return data, format or system_format(data, os.fspath(path))

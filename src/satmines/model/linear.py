@@ -1,7 +1,9 @@
 """Linear sums of literals: their exact arrays, their text, and a sum as an objective."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +12,35 @@ from satmines.runtime.decimals import decimal
 
 RELATIONS = ("<=", ">=", "=")
 AT_MOST, AT_LEAST, EQUAL = range(3)
+# Each way to write a relation, and what it adds to the bound.
+SYMBOLS = {
+    "<=": (AT_MOST, 0),
+    ">=": (AT_LEAST, 0),
+    "=": (EQUAL, 0),
+    "==": (EQUAL, 0),
+    "<": (AT_MOST, -1),
+    ">": (AT_LEAST, 1),
+}
 
 _SAFE_SUM = 1 << 62
 _TERMS_SHOWN = 12
+
+
+class Row(NamedTuple):
+    literals: Sequence[int]
+    weights: Sequence[int]
+    relation: int  # AT_MOST, AT_LEAST or EQUAL
+    bound: int
+
+    def text(self, name_of: Callable[[int], str]) -> str:
+        """As OPB has it, with a long sum cut short."""
+        words = [
+            f"{'-' if weight < 0 else '+'}{decimal(abs(weight))} {literal_text(literal, name_of)}"
+            for literal, weight in zip(self.literals[:_TERMS_SHOWN], self.weights, strict=False)
+        ]
+        if len(self.literals) > _TERMS_SHOWN:
+            words.append(f"... ({len(self.literals):,} terms)")
+        return " ".join([*(words or ["0"]), RELATIONS[self.relation], decimal(self.bound)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +64,16 @@ class Objective:
     ) -> "Objective":
         exact, _ = exact_arrays(integers(weights), integers([]))
         return cls(np.array(literals, np.int32), exact, constant, maximize, line)
+
+    def as_cost(self) -> tuple[dict[int, int], int]:
+        """A weight other than 0 for each variable, and a constant: negated, if maximised."""
+        sign = -1 if self.maximize else 1
+        weights: Counter[int] = Counter()
+        constant = sign * self.constant
+        for literal, weight in zip(self.literals.tolist(), self.weights.tolist(), strict=True):
+            weights[abs(literal)] += sign * weight if literal > 0 else -sign * weight
+            constant += sign * weight if literal < 0 else 0
+        return {variable: weight for variable, weight in weights.items() if weight}, constant
 
     def value(self, values: Bools) -> int:
         """For these values of the variables. With soft clauses, pass `System.completed(values)`."""
@@ -70,18 +108,18 @@ def literal_text(literal: int, name_of: Callable[[int], str]) -> str:
     return name_of(literal) if literal > 0 else "~" + name_of(-literal)
 
 
-def constraint_text(
-    literals: Sequence[int],
-    weights: Sequence[int],
-    relation: str,
-    bound: int,
-    name_of: Callable[[int], str],
-) -> str:
-    """As OPB has it, with a long sum cut short."""
-    words = [
-        f"{'+' if weight >= 0 else '-'}{decimal(abs(weight))} {literal_text(literal, name_of)}"
-        for literal, weight in zip(literals[:_TERMS_SHOWN], weights, strict=False)
-    ]
-    if len(literals) > _TERMS_SHOWN:
-        words.append(f"... ({len(literals):,} terms)")
-    return " ".join([*(words or ["0"]), relation, decimal(bound)])
+def conditional_rows(conditions: Sequence[int], row: Row) -> list[Row]:
+    """Rows that hold just when `row` does, or one of the conditions is false.
+
+    A false condition weighs as much as the sum can fall short of its bound, or pass it.
+    """
+    literals, weights, relation, bound = row
+    if relation == EQUAL:
+        sides = (row._replace(relation=side) for side in (AT_LEAST, AT_MOST))
+        return [half for side in sides for half in conditional_rows(conditions, side)]
+    if relation == AT_LEAST:
+        excuse = max(bound - sum(weight for weight in weights if weight < 0), 0)
+    else:
+        excuse = min(bound - sum(weight for weight in weights if weight > 0), 0)
+    excuses = [-condition for condition in conditions] if excuse else []
+    return [Row([*literals, *excuses], [*weights, *[excuse] * len(excuses)], relation, bound)]

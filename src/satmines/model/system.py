@@ -1,7 +1,7 @@
 """A system of linear constraints on Boolean variables, and an assignment to those variables."""
 
 import operator
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -14,7 +14,7 @@ from satmines.model.linear import (
     EQUAL,
     RELATIONS,
     Objective,
-    constraint_text,
+    Row,
     exact_arrays,
     holding,
     integers,
@@ -22,8 +22,19 @@ from satmines.model.linear import (
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.decimals import decimal
 
-__all__ = ["AT_LEAST", "AT_MOST", "EQUAL", "RELATIONS"]
-__all__ += ["Assignment", "Assignments", "Objective", "System"]
+__all__ = [
+    "AT_LEAST",
+    "AT_MOST",
+    "EQUAL",
+    "MAX_VARIABLES",
+    "OBJECTIVE_IGNORED",
+    "PROJECTION_IGNORED",
+    "RELATIONS",
+    "Assignment",
+    "Assignments",
+    "Objective",
+    "System",
+]
 
 # The notes that do not apply to a caller who heeds the objective, or the projection.
 OBJECTIVE_IGNORED = (
@@ -35,6 +46,7 @@ PROJECTION_IGNORED = (
     "count and enumerate heed it with --project"
 )
 
+MAX_VARIABLES = 100_000_000  # leaves most 32-bit numbers for the auxiliary variables
 _ROWS_AT_ONCE = 1 << 14  # as lists, these take a few MB
 
 
@@ -225,12 +237,10 @@ class System:
 
     def _row_text(self, row: int) -> str:
         literals, weights, relation, bound = next(self.part(row, row + 1).rows())
-        if literals and abs(literals[-1]) > self.variables:
-            return "soft " + self._text(literals[:-1], weights[:-1], relation, bound)
-        return self._text(literals, weights, relation, bound)
-
-    def _text(self, literals: Sequence[int], weights: Sequence[int], relation: str, k: int) -> str:
-        return constraint_text(literals, weights, relation, k, self.variable_name)
+        is_soft = row in self.soft_rows
+        shown = slice(-1 if is_soft else None)
+        text = Row(literals[shown], weights[shown], RELATIONS.index(relation), bound).text
+        return ("soft " if is_soft else "") + text(self.variable_name)
 
     def _first_row(self, index: int) -> int:
         return index if self.continues is None else int(np.flatnonzero(~self.continues)[index])

@@ -7,6 +7,7 @@ import numpy as np
 from satmines.cnf.constraints import Block, Constraints
 from satmines.cnf.exports.legend import Legend
 from satmines.cnf.exports.text import digits, joined, words
+from satmines.model.system import Objective
 
 # The sums are data, not expressions: MiniZinc overflows its stack on a long chain of "+".
 _MODEL = rb"""
@@ -19,9 +20,9 @@ function var bool: holds(int: literal) = if literal > 0 then x[literal] else not
 constraint forall(clause in clauses)(exists(literal in clause)(holds(literal)));
 constraint forall(s in index_set(sums))(sum(literal in sums[s])(holds(literal)) = needs[s]);
 
-solve satisfy;
+%b
 
-output ["s SATISFIABLE\nv "]
+output %b["s SATISFIABLE\nv "]
     ++ [show(if fix(x[v]) then v else -v endif) ++ " " | v in 1..cells]
     ++ ["0\n"];
 
@@ -35,15 +36,27 @@ function var int: weighted_sum(array[int] of int: weights, array[int] of int: li
 
 def chunks(constraints: Constraints, legend: Legend) -> Iterator[bytes]:
     yield from legend.comments(b"%")
-    yield _MODEL % (legend.cells, constraints.variables)
+    goal, shown = b"solve satisfy;", b""
+    if legend.objective is not None:
+        goal, shown = _goal(legend.objective), rb'["o \(objective)\n"] ++ '
+    yield _MODEL % (legend.cells, constraints.variables, goal, shown)
     blocks = [b for b in constraints.blocks if b.exact and b.weights is None]
     yield from _array(b"set of int: clauses", (_sets(b) for b in blocks if b.bounds is None))
     yield from _array(b"set of int: sums", (_sets(b) for b in blocks if b.bounds is not None))
     bounds = (joined(digits(b.bounds), b",\n") for b in blocks if b.bounds is not None)
     yield from _array(b"int: needs", bounds)
-    if others := [b for b in constraints.blocks if not b.exact or b.weights is not None]:
+    others = [b for b in constraints.blocks if not b.exact or b.weights is not None]
+    if others or legend.objective is not None:
         yield _WEIGHTED_SUM
         yield from map(_weighted_sums, others)
+
+
+def _goal(objective: Objective) -> bytes:
+    terms = f"weighted_sum({objective.weights.tolist()}, {objective.literals.tolist()})"
+    return (
+        f"var int: objective = {terms} + {objective.constant};\n"
+        f"solve {'maximize' if objective.maximize else 'minimize'} objective;"
+    ).encode()
 
 
 def _weighted_sums(block: Block) -> bytes:

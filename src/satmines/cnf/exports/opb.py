@@ -1,6 +1,6 @@
 """OPB, the pseudo-Boolean competition's format, in the strict form that every reader takes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -14,20 +14,32 @@ def chunks(constraints: Constraints, legend: Legend, *, pb24: bool = False) -> I
     if not constraints.variables:
         # The grammar wants a constraint. A variable that must be true leaves the one solution.
         constraints = Constraints(1, (Block.of_lists([[1]]),))
+    cost: dict[int, int] = {}
+    if legend.objective is not None:
+        cost, constant = legend.objective.as_cost()
+        if constant or not cost:
+            # The grammar has no constant, so it is the weight of a variable that must be true.
+            one = constraints.variables + 1
+            constraints = Constraints(one, (*constraints.blocks, Block.of_lists([[one]])))
+            cost[one] = constant
     # Some solvers know only the variables that they meet in a constraint.
     unused = constraints.unused_variables()
     lines = sum(map(len, constraints.blocks)) + len(unused)
-    more = _pb24_fields(constraints.blocks) if pb24 else b""
+    more = _pb24_fields(constraints.blocks, cost) if pb24 else b""
     yield b"* #variable= %d #constraint= %d%b\n" % (constraints.variables, lines, more)
     yield from legend.comments(b"*")
+    if legend.objective is not None:
+        if legend.objective.maximize:
+            yield b"* the objective is negated, as the system maximises it\n"
+        yield f"min: {_terms(cost, cost.values())};\n".encode()
     yield from (_lines(b) if b.weights is None else _weighted_lines(b) for b in constraints.blocks)
     yield joined(b"+1 x", digits(unused), b" >= 0 ;\n")
 
 
-def _pb24_fields(blocks: tuple[Block, ...]) -> bytes:
+def _pb24_fields(blocks: tuple[Block, ...], cost: dict[int, int]) -> bytes:
     """The equalities, and the bits that hold the sum of all the magnitudes in any one line."""
     equalities = sum(len(block) for block in blocks if block.bounds is not None and block.exact)
-    largest = max(map(_largest_magnitude, blocks), default=1)
+    largest = max(1, sum(map(abs, cost.values())), *map(_largest_magnitude, blocks))
     return b" #equal= %d intsize= %d" % (equalities, largest.bit_length())
 
 
@@ -47,9 +59,12 @@ def _signed_rows(block: Block) -> Iterator[tuple[list[int], list[int], int]]:
 def _weighted_lines(block: Block) -> bytes:
     relation, lines = "=" if block.exact else ">=", []
     for variables, weights, bound in _signed_rows(block):
-        terms = "".join(f"{w:+} x{x} " for x, w in zip(variables, weights, strict=True))
-        lines.append(f"{terms}{relation} {bound} ;\n")
+        lines.append(f"{_terms(variables, weights)}{relation} {bound} ;\n")
     return "".join(lines).encode()
+
+
+def _terms(variables: Iterable[int], weights: Iterable[int]) -> str:
+    return "".join(f"{w:+} x{x} " for x, w in zip(variables, weights, strict=True))
 
 
 def _right_sides(block: Block) -> Ints:

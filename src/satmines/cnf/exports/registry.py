@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from satmines.cnf.constraints import Constraints
-from satmines.cnf.exports import dimacs, minizinc, opb
+from satmines.cnf.exports import dimacs, minizinc, opb, wcnf
 from satmines.cnf.exports.legend import Legend
 from satmines.errors import InputError, unknown_name
 
@@ -16,16 +16,21 @@ class Form:
     chunks: Callable[[Constraints, Legend], Iterator[bytes]]
     native: bool  # whether it can hold sums as they are
     heaviest_sum: float = 0  # and weights too, if they add up to no more than this
+    objective: bool = False  # whether it keeps a system's
 
 
 FORMS = {
     "dimacs": Form(dimacs.cnf_chunks, native=False),
-    "opb": Form(opb.chunks, native=True, heaviest_sum=math.inf),
+    "opb": Form(opb.chunks, native=True, heaviest_sum=math.inf, objective=True),
     "knf": Form(dimacs.knf_chunks, native=True),
     "cnf+": Form(dimacs.cnf_plus_chunks, native=True),
-    "minizinc": Form(minizinc.chunks, native=True, heaviest_sum=2**30),  # Gecode has 32-bit ints
+    # Gecode has 32-bit ints.
+    "minizinc": Form(minizinc.chunks, native=True, heaviest_sum=2**30, objective=True),
     # The header of the 2024 competition is a form of its own, because clasp rejects it.
-    "opb24": Form(partial(opb.chunks, pb24=True), native=True, heaviest_sum=math.inf),
+    "opb24": Form(
+        partial(opb.chunks, pb24=True), native=True, heaviest_sum=math.inf, objective=True
+    ),
+    "wcnf": Form(wcnf.chunks, native=False, objective=True),
 }
 
 

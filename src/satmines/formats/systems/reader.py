@@ -14,15 +14,16 @@ from satmines.runtime.limits import MAX_SYSTEM_BYTES
 
 READERS: dict[str, Callable[[bytes, str], System]] = {
     "opb": opb.read,
-    **{name: partial(dimacs.read, format=name) for name in ("knf", "cnf+", "dimacs")},
+    **{name: partial(dimacs.read, format=name) for name in ("knf", "cnf+", "dimacs", "wcnf")},
 }
 
 
 def read_system(path: PathLike, *, format: str | None = None, bound: int | None = None) -> System:
     """The linear constraints in a file (compressed too), or on standard input for "-".
 
-    `format` is opb, knf, cnf+ or dimacs, and is detected if not given. What the reader ignored,
-    such as an objective, is in the system's `notes`. Raises InputError, with line and cause.
+    `format` is opb, knf, cnf+, dimacs or wcnf, and is detected if not given. `bound` makes the
+    objective a constraint, as `System.bounded` does. What does not count among the constraints is
+    told in the system's `notes`. Raises InputError, with line and cause.
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"read_system takes a path, not {type(path).__name__}")
@@ -40,7 +41,7 @@ def parse_system(
         raise InputError.at(name, None, cause)
     if not text or text.isspace():
         raise InputError.at(name, None, "no system here: the input is empty")
-    if (format := format or system_format(text)) is None:
+    if (format := format or system_format(text, name)) is None:
         raise InputError.at(
             name,
             None,
