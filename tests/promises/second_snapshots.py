@@ -69,7 +69,8 @@ def formula_hash(case, encoding, folder):
         satmines.encode(satmines.read_system(source), satmines.Recipe(total=encoding)).write(target)
     elif run(["encode", str(source), "--encoding", encoding, *options, "-o", str(target)]):
         raise satmines.InputError("refused")
-    lines = [line for line in target.read_bytes().splitlines() if not line.startswith((b"c", b"*"))]
+    others = (b"c", b"*", b"min:")  # the release dropped the objective, which is no clause
+    lines = [line for line in target.read_bytes().splitlines() if not line.startswith(others)]
     return hashlib.sha256(b"\n".join(lines)).hexdigest()[:12]
 
 

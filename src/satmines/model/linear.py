@@ -66,14 +66,12 @@ class Objective:
         return cls(np.array(literals, np.int32), exact, constant, maximize, line)
 
     def as_cost(self) -> tuple[dict[int, int], int]:
-        """A weight other than 0 for each variable, and a constant: negated, if maximised."""
+        """A weight other than 0 for each literal, and the constant: all negated, if maximised."""
         sign = -1 if self.maximize else 1
         weights: Counter[int] = Counter()
-        constant = sign * self.constant
         for literal, weight in zip(self.literals.tolist(), self.weights.tolist(), strict=True):
-            weights[abs(literal)] += sign * weight if literal > 0 else -sign * weight
-            constant += sign * weight if literal < 0 else 0
-        return {variable: weight for variable, weight in weights.items() if weight}, constant
+            weights[literal] += sign * weight
+        return {x: weight for x, weight in weights.items() if weight}, sign * self.constant
 
     def value(self, values: Bools) -> int:
         """For these values of the variables. With soft clauses, pass `System.completed(values)`."""

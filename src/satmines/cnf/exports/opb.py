@@ -1,6 +1,6 @@
 """OPB, the pseudo-Boolean competition's format, in the strict form that every reader takes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -17,7 +17,7 @@ def chunks(constraints: Constraints, legend: Legend, *, pb24: bool = False) -> I
     cost: dict[int, int] = {}
     if legend.objective is not None:
         cost, constant = legend.objective.as_cost()
-        if constant or not cost:
+        if constant:
             # The grammar has no constant, so it is the weight of a variable that must be true.
             one = constraints.variables + 1
             constraints = Constraints(one, (*constraints.blocks, Block.of_lists([[one]])))
@@ -31,7 +31,8 @@ def chunks(constraints: Constraints, legend: Legend, *, pb24: bool = False) -> I
     if legend.objective is not None:
         if legend.objective.maximize:
             yield b"* the objective is negated, as the system maximises it\n"
-        yield f"min: {_terms(cost, cost.values())};\n".encode()
+        terms = (f"{w:+} {'~' * (x < 0)}x{abs(x)} " for x, w in (cost or {1: 0}).items())
+        yield f"min: {''.join(terms)};\n".encode()
     yield from (_lines(b) if b.weights is None else _weighted_lines(b) for b in constraints.blocks)
     yield joined(b"+1 x", digits(unused), b" >= 0 ;\n")
 
@@ -59,12 +60,9 @@ def _signed_rows(block: Block) -> Iterator[tuple[list[int], list[int], int]]:
 def _weighted_lines(block: Block) -> bytes:
     relation, lines = "=" if block.exact else ">=", []
     for variables, weights, bound in _signed_rows(block):
-        lines.append(f"{_terms(variables, weights)}{relation} {bound} ;\n")
+        terms = "".join(f"{w:+} x{x} " for x, w in zip(variables, weights, strict=True))
+        lines.append(f"{terms}{relation} {bound} ;\n")
     return "".join(lines).encode()
-
-
-def _terms(variables: Iterable[int], weights: Iterable[int]) -> str:
-    return "".join(f"{w:+} x{x} " for x, w in zip(variables, weights, strict=True))
 
 
 def _right_sides(block: Block) -> Ints:
