@@ -1,8 +1,8 @@
 """Find the runs whose answers are wrong.
 
-Models are checked against the board, so whoever found the most is right, and a run that claims that
-there are fewer is not. What no model can show, "there are no more", is held against the exact
-engines' reference answer.
+Models are checked, so whoever found the most, or the best, is right, and a run that claims that
+there are fewer, or no better, is not. What no model can show, "there are no more", is held against
+the exact engines' reference answer.
 """
 
 from collections import Counter
@@ -35,6 +35,9 @@ def find_faults(runs: list[Run], evidence: list[Run]) -> list[Fault]:
         elif (claim := run.claim) is not None and (other := boards[run.board_hash].against(claim)):
             found = f"{_who(other)} found {_amount(other.claim or str(_models(other)))}"
             faults.append(Fault(run, f"disagrees: it found {_amount(claim)}, but {found}"))
+        elif run.claims_optimum and (best := boards[run.board_hash].best or run).loss < run.loss:
+            cause = f"calls {run.objective} optimal, but {_who(best)} reached {best.objective}"
+            faults.append(Fault(run, cause))
         elif run.model_estimate and (exact := boards[run.board_hash].exact) and exact.claim == "0":
             faults.append(Fault(run, f"estimates {run.model_estimate} solutions: there is none"))
     return faults
@@ -46,6 +49,7 @@ class _Evidence:
     def __init__(self) -> None:
         self.witness: Run | None = None  # the run with the most checked models
         self.models = 0
+        self.best: Run | None = None  # the run with the best value of the objective
         self.exact: Run | None = None
         self.counters: dict[str, Run] = {}  # a run for each count that was claimed with no models
         self.votes: Counter[str] = Counter()
@@ -53,6 +57,8 @@ class _Evidence:
     def add(self, run: Run) -> None:
         if (models := _models(run)) > self.models:
             self.witness, self.models = run, models
+        if run.objective is not None and (self.best is None or run.loss < self.best.loss):
+            self.best = run
         if run.recipe_hash == EXACT and run.claim is not None:
             self.exact = run
         elif run.task == "count" and (claim := run.claim) is not None:

@@ -100,7 +100,8 @@ def trust_notes(runs: list[Run], references: list[Run], faults: list[Fault]) -> 
     if boards := sorted({run.board for run in doubts}):
         yield (
             f"On {plural(len(boards), noun, ',')}, such as {boards[0]}, the exact engines have "
-            "not confirmed that there is no solution or no further one: the solvers' word stands."
+            "not confirmed that there is no solution, or no {'better' if runs[0].task == 'optimize' else 'further'} one: "
+            "the solvers' word stands."
         )
     if guesses := Counter(run.solver for run in runs if run.model_estimate is not None):
         yield (

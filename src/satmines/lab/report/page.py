@@ -204,9 +204,11 @@ def _board_row(standings: Standings, row: int, figures: list[list[float]]) -> st
     bounded = "" if bound is None else f"<small>bound {_text(bound)}</small>"
     best = min((median for median, *_ in figures if math.isfinite(median)), default=None)
     cells = [f'<th class="l">{_text(standings.boards[row])}{bounded}</th>']
-    for median, low, high, settled in figures:
+    for contender, (median, low, high, settled) in zip(standings.ranked, figures, strict=True):
         mark = " best" if median == best else " none" if math.isinf(median) else ""
         below = [cost.span_text(low, high).replace(" to ", "<br>"), "settled" if settled else ""]
+        if (value := contender.objectives.get(standings.boards[row])) is not None:
+            below.append(f"value {_text(value)}")
         small = "<br>".join(filter(None, below))
         cells.append(f'<td class="r{mark}">{cost.text(median)}<small>{small}</small></td>')
     return "".join(cells)

@@ -19,6 +19,7 @@ def ranking_csv(standings: Standings) -> str:
     head += [f"{part}_{standings.cost.column}" for part in ("par2", *Spread._fields)]
     head += ["median_clauses", "median_conflicts", "peak_memory_mb", *_FAILURES]
     head += ["settled", "median_proof_bytes", "median_variables", "median_encode_seconds"]
+    head += ["best_found"]
     return _csv(
         [*head, *(f"{figure}_instances" for figure in standings.shared)],
         (
@@ -32,6 +33,7 @@ def ranking_csv(standings: Standings) -> str:
                     c.proof_bytes,
                     *map(c.medians.get, ("variables", "encode_seconds")),
                 ),
+                c.best_found if c.objectives else None,
                 *standings.shared.values(),
             ]
             for rank, c in with_ranks(standings)
@@ -43,7 +45,7 @@ def boards_csv(standings: Standings) -> str:
     head = ["board", "recipe", "solver", "clauses"]
     head += [f"{part}_{standings.cost.column}" for part in Spread._fields]
     return _csv(
-        [*head, "family", "settled", "bound", "variables", "encode_seconds"],
+        [*head, "family", "settled", "bound", "variables", "encode_seconds", "objective"],
         (
             [board, contender.recipe, contender.solver, *figures]
             for contender in standings.ranked
@@ -55,6 +57,7 @@ def boards_csv(standings: Standings) -> str:
                 contender.settled.tolist(),
                 standings.bounds,
                 *(median(contender.figures[f]).tolist() for f in ("variables", "encode_seconds")),
+                map(contender.objectives.get, standings.boards),
                 strict=True,
             )
         ),

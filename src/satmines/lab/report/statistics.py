@@ -49,6 +49,8 @@ class Contender:
     medians: dict[str, float] = field(default_factory=dict)  # see `Standings.shared`
     peak_memory_mb: float = np.nan
     parameters: str | None = None  # the recipe's, as JSON
+    objectives: dict[str, int | str] = field(default_factory=dict)  # its best on each board
+    best_found: int = 0  # the runs that reached the best value of any, with or without a proof
     failures: Counter[str] = field(default_factory=Counter)
 
     @property
@@ -196,6 +198,12 @@ def _spread(values: Floats) -> Spread:
     return Spread(median(values), np.fmin.reduce(values, -1), np.fmax.reduce(values, -1))
 
 
+def _improving(runs: list[Run]) -> list[Run]:
+    """Those that reached some value of the objective, the best last."""
+    reached = (run for run in runs if run.objective is not None)
+    return sorted(reached, key=lambda run: run.loss, reverse=True)
+
+
 class _Grid:
     """Gives each run its place among the boards and the repeats."""
 
@@ -203,6 +211,7 @@ class _Grid:
         self.faulty = faulty
         self.cost = cost
         self.limit = runs[0].timeout if cost.timed else self._conflict_limit(runs)
+        self.best = {run.board: run.loss for run in _improving(runs)}
         self.one_solver = len({(run.solver, run.blocking) for run in runs}) == 1
         self.row = {name: row for row, name in enumerate(boards)}
         self.column: dict[tuple[str, int], int] = {}
@@ -245,6 +254,7 @@ class _Grid:
             filled[rows, columns] = filling
             return filled
 
+        reached = _improving(runs)
         figures = {name: table(values(name)) for name in _FORMULA_FIGURES}
         if not np.isnan(on_its_clock := values(self.cost.encoding)).all():  # old runs lack it
             figures["encode_seconds"] = table(on_its_clock)
@@ -261,5 +271,7 @@ class _Grid:
             settled=np.bincount(rows[values("settled") == 1], minlength=self.shape[0]),
             peak_memory_mb=np.fmax.reduce(values("peak_memory_mb")),
             parameters=runs[-1].recipe_parameters,
+            objectives={run.board: run.objective or 0 for run in reached},
+            best_found=sum(run.loss == self.best[run.board] for run in reached),
             failures=Counter(status for status in statuses if status not in ANSWERS),
         )

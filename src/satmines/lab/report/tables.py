@@ -44,6 +44,7 @@ def ranking(standings: Standings, *, short: bool = False) -> Table:
     if not short or len({c.solver for c in standings.ranked}) > 1:
         add("solver", lambda c: c.solver)
     add("solved", lambda c: f"{c.solved}/{c.runs}")
+    add("best found", lambda c: str(c.best_found) if c.objectives else "")
     add("settled", lambda c: str(c.settled.sum() or ""))
     add(f"PAR-2 {cost.unit}", lambda c: cost.text(c.par2))
     add(f"median {cost.unit}", lambda c: cost.text(float(c.overall.median)))

@@ -35,10 +35,14 @@ def content_hash(content: bytes) -> str:
     return f"sha256:{hashlib.sha256(content).hexdigest()[:32]}"
 
 
-def problem_hash(problem: Problem) -> str:
+def problem_hash(problem: Problem, task: str) -> str:
     """Of what it says, whatever the file's format and comments."""
     if not isinstance(problem, Board):
-        return content_hash(problem.digest().encode())
+        words = [problem.digest()]
+        if task == "optimize" and (goal := problem.objective):
+            terms = [*goal.literals.tolist(), *goal.weights.tolist()]
+            words += map(hex, [goal.maximize, goal.constant, *terms])
+        return content_hash(" ".join(words).encode())
     head = f"{problem.rows} {problem.cols} {problem.mines}\n"
     return content_hash(head.encode() + problem.cells.tobytes())
 

@@ -135,7 +135,7 @@ def _unchanged(name: str, path: Path, scope: Scope) -> Instance:
     problem, facts = read_problem(path, format=format), scope.facts.get(name, {})
     if isinstance(problem, System) and re.fullmatch(r"-?\d{1,4000}", str(facts.get("bound"))):
         problem = problem.bounded(int(facts["bound"]))
-    if problem_hash(problem) != scope.boards.get(name):
+    if problem_hash(problem, scope.settings.task) != scope.boards.get(name):
         kind = "system" if isinstance(problem, System) else "board"
         raise InputError.at(str(path), None, f"this is not the {kind} that the study ran on")
     return Instance(problem, path.read_bytes(), path.suffix, facts.get("family"))

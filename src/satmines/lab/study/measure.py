@@ -35,6 +35,7 @@ from satmines.lab.study.job import Job, Send
 from satmines.lab.study.record import RunFields
 from satmines.lab.study.translators import Translation, translate, translator_words
 from satmines.model.board import Board
+from satmines.model.system import Assignment, System
 from satmines.runtime.arrays import Bools, Floats
 from satmines.runtime.budget import Budget
 from satmines.runtime.decimals import decimal
@@ -117,6 +118,10 @@ def verdict_fields(solutions: int) -> RunFields:
 
 def count_fields(count: str) -> RunFields:
     return {"status": record.UNSAT if count == "0" else record.SAT, "model_count": count}
+
+
+def objective_value(system: System, solution: Assignment) -> int:
+    return system.required_objective().value(system.completed(solution.values))
 
 
 class _Measurement:

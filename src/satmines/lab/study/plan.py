@@ -91,6 +91,8 @@ def make_plan(request: Request) -> Plan:
     settings = request.settings
     _check_settings(request.repeats, settings)
     _check_blockings(request)
+    if request.translators and settings.task == "optimize":
+        raise InputError("a translator cannot optimize", "give each objective a bound, and solve")
     usual = defaults.COUNTER if settings.task == "count" else defaults.SOLVER
     solvers = {name: choose_solver(name, in_study=True) for name in request.solvers or [usual]}
     _check_solvers(list(solvers.values()), settings)
@@ -108,7 +110,9 @@ def make_plan(request: Request) -> Plan:
     blockings: Sequence[str | None] = request.blockings or [None]
     instances = request.instances
     scope = Scope(
-        boards={name: problem_hash(each.problem) for name, each in instances.items()},
+        boards={
+            name: problem_hash(each.problem, settings.task) for name, each in instances.items()
+        },
         recipes={name: each.hash for name, each in recipes.items()},
         entries=list(dict.fromkeys(Entry(*pair, b) for pair in named for b in blockings)),
         repeats=request.repeats,

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from dataclasses import MISSING, dataclass, fields
+from decimal import Decimal
 from functools import cache
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeAlias, get_args
@@ -98,6 +99,9 @@ class Run:
     solutions: int | None = None  # distinct models that were checked against the instance
     model_count: str | None = None  # a counter's answer, as text since it may be very long
     model_estimate: str | None = None  # in its place, if the answer is approximate or rounded
+    objective: int | str | None = None  # of the best checked solution: see `stored_integer`
+    objective_seconds: float | None = None  # until that one was found
+    maximize: bool = False
     settled: bool | None = None  # the formula left the solver nothing to search
     proof_bytes: int | None = None
     variables: int | None = None
@@ -167,6 +171,22 @@ class Run:
         return self.model_count
 
     @property
+    def loss(self) -> Decimal:
+        """The objective, turned so that less is better. Infinite if there is no solution."""
+        if self.objective is None:
+            return Decimal("inf")
+        return Decimal(self.objective).copy_negate() if self.maximize else Decimal(self.objective)
+
+    @property
+    def claims_optimum(self) -> bool:
+        return self.status == SAT and self.objective is not None
+
+    @property
+    def is_final(self) -> bool:
+        """Whether it says that there is no further solution, or no better one."""
+        return self.claim is not None or self.claims_optimum
+
+    @property
     def finished(self) -> bool:
         lacked = self.status == UNSUPPORTED and _MACHINE_FAULT.search(self.message or "")
         return self.status != ERROR and not lacked
@@ -194,6 +214,8 @@ class Run:
             raise InputError("'seconds' or 'timeout' is out of range")
         if run.model_count is not None and not re.fullmatch("0|[1-9][0-9]*", run.model_count):
             raise InputError("'model_count' is no whole number")
+        if run.objective is not None and not re.fullmatch("-?[0-9]+", str(run.objective)):
+            raise InputError("'objective' is no whole number")
         return run
 
 

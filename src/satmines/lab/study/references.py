@@ -1,11 +1,13 @@
 """references.jsonl: what the exact engines say of the boards on which a run claims "no more".
 
-A model proves itself, but "no solution", a finished enumeration and a count do not.
+A model proves itself, but "no solution", a finished enumeration, a count and "optimal" do not.
 """
 
 import time
 from collections.abc import Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from satmines.compiler.recipes import DEFAULT_RECIPE, load_recipe
 from satmines.engines import counting
@@ -15,9 +17,19 @@ from satmines.errors import InputError, SatminesError
 from satmines.lab.study.instances import Instance, Problem
 from satmines.lab.study.job import Job, Send
 from satmines.lab.study.journal import read_runs
-from satmines.lab.study.measure import count_fields, verdict_fields
-from satmines.lab.study.record import CRASH, Key, Named, Run, RunFields, Settings
+from satmines.lab.study.measure import count_fields, objective_value, verdict_fields
+from satmines.lab.study.record import (
+    CRASH,
+    SAT,
+    Key,
+    Named,
+    Run,
+    RunFields,
+    Settings,
+    stored_integer,
+)
 from satmines.model.board import Board
+from satmines.model.system import System
 from satmines.runtime.budget import DEFAULT_MEMORY_MB, Budget
 from satmines.runtime.decimals import decimal
 from satmines.solvers.choice import choose_solver
@@ -32,8 +44,8 @@ def read_references(folder: Path) -> list[Run]:
 
 
 def unconfirmed(runs: list[Run], references: list[Run]) -> list[Run]:
-    known = {reference.board_hash for reference in references if reference.claim is not None}
-    return [run for run in runs if run.board_hash not in known and run.claim is not None]
+    known = {reference.board_hash for reference in references if reference.is_final}
+    return [run for run in runs if run.board_hash not in known and run.is_final]
 
 
 def reference_jobs(
@@ -43,13 +55,14 @@ def reference_jobs(
     deadline = time.monotonic() + seconds
     tried = {(reference.board_hash, reference.task) for reference in references}
     recipe = load_recipe(DEFAULT_RECIPE)
-    for run in unconfirmed(runs, references):
-        task = "solve" if run.claim == "0" else "count"
+    for run in sorted(unconfirmed(runs, references), key=lambda run: run.loss):
+        task = "optimize" if run.claims_optimum else "solve" if run.claim == "0" else "count"
         if (run.board_hash, task) not in tried and time.monotonic() < deadline:
             tried.add((run.board_hash, task))
             settings = Settings(task, None, _SECONDS, DEFAULT_MEMORY_MB)
             key = Key(Named(run.board, run.board_hash), Named(EXACT, EXACT), EXACT, 0, settings)
-            yield Job(_answer, key, instances[run.board].problem, recipe)
+            known = {"objective": run.objective, "maximize": run.maximize}
+            yield Job(_answer, key, instances[run.board].problem, recipe, known=known)
 
 
 def _answer(job: Job, send: Send) -> None:
@@ -57,15 +70,29 @@ def _answer(job: Job, send: Send) -> None:
     try:
         if job.key.settings.task == "count":
             fields = count_fields(decimal(_count(job.problem)))
+        elif job.key.settings.task == "optimize":
+            fields = _improve(job, send)
         else:
-            fields = verdict_fields(_solve(job.problem))
+            fields = verdict_fields(int(_solution(job.problem) is not None))
     except SatminesError as error:
         fields = {"status": CRASH, "message": error.message}
     send(fields)
 
 
-def _solve(problem: Problem) -> int:
-    return sum(map(len, Search("auto", choose_solver()).batches(problem, Budget(), limit=1)))
+def _improve(job: Job, send: Send) -> RunFields:
+    """From the best value that a run has reached, until the next one is refuted."""
+    system, value = job.problem, int(Decimal(job.known["objective"]))
+    assert isinstance(system, System)
+    step = 1 if job.known["maximize"] else -1
+    while (better := _solution(system.bounded(value + step))) is not None:
+        value = objective_value(system, better)
+        send({"objective": stored_integer(value)})
+    return {"status": SAT}
+
+
+def _solution(problem: Problem) -> Any:
+    batches = Search("auto", choose_solver()).batches(problem, Budget(), limit=1)
+    return next((solution for batch in batches for solution in batch), None)
 
 
 def _count(problem: Problem) -> int:
