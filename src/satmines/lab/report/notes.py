@@ -98,10 +98,10 @@ def trust_notes(runs: list[Run], references: list[Run], faults: list[Fault]) -> 
     faulty = {id(fault.run) for fault in faults}
     doubts = unconfirmed([run for run in runs if id(run) not in faulty], references)
     if boards := sorted({run.board for run in doubts}):
+        other = "better" if runs[0].task == "optimize" else "further"
         yield (
-            f"On {plural(len(boards), noun, ',')}, such as {boards[0]}, the exact engines have "
-            "not confirmed that there is no solution, or no {'better' if runs[0].task == 'optimize' else 'further'} one: "
-            "the solvers' word stands."
+            f"On {plural(len(boards), noun, ',')}, such as {boards[0]}, the exact engines have not "
+            f"confirmed that there is no solution or no {other} one: the solvers' word stands."
         )
     if guesses := Counter(run.solver for run in runs if run.model_estimate is not None):
         yield (
