@@ -105,7 +105,7 @@ def _encode_side(side: Side, sink: Sink) -> None:
     for tree in trees.values():
         slack -= _rescale(tree, coarse.scale)
     root = balanced([*trees.values(), *nodes], sink.budget)
-    encode_tree(root, slack, sink)
+    encode_tree(root, slack, slack, sink)
 
 
 def _slack_in_mines(combination: Combination) -> float:

@@ -30,7 +30,9 @@ class Sum:
         self.weights: list[int] = weights + [w for part in parts for w in part.weights]
         self.texts: tuple[str, str, int] | None = None
         self.links = [0, 0]  # that the bits are at least, and at most, what they stand for
-        self.extremes = [sum(part.extremes[side] for part in parts) for side in (BELOW, ABOVE)]
+        self.extremes: list[int] = [
+            sum(part.extremes[side] for part in parts) for side in (BELOW, ABOVE)
+        ]
         self.extremes[ABOVE] += sum(weights)
         self.limits = [0, 0]  # that it is within its extremes, where that takes a constraint
         self.allowed = [0, 0]  # what the whole constraint allows, once a clause has needed it

@@ -4,6 +4,7 @@ Each adder defines its outputs in both directions, so the encoding is parsimonio
 """
 
 from collections import deque
+from collections.abc import Sequence
 from itertools import combinations, product
 
 import numpy as np
@@ -15,10 +16,10 @@ _MANY_BITS = 30  # in a column, from which numpy is quicker than one adder at a 
 
 
 def encode(literals: list[int], bound: int, sink: Sink, weights: list[int], exact: bool) -> None:
-    (_equal if exact else _at_most)(_binary_sum(literals, weights, sink), bound, sink)
+    (_equal if exact else add_at_most)(_binary_sum(literals, weights, sink), bound, sink)
 
 
-def _equal(bits: list[int | None], bound: int, sink: Sink) -> None:
+def _equal(bits: Sequence[int | None], bound: int, sink: Sink) -> None:
     for place, bit in enumerate(bits):
         if bit is not None:
             sink.add_clause([bit if bound >> place & 1 else -bit])
@@ -26,7 +27,7 @@ def _equal(bits: list[int | None], bound: int, sink: Sink) -> None:
             sink.add_clause([])
 
 
-def _at_most(bits: list[int | None], bound: int, sink: Sink) -> None:
+def add_at_most(bits: Sequence[int | None], bound: int, sink: Sink) -> None:
     """The sum is too large if it has a 1 where the bound has a 0, and all the bound's 1s above."""
     below_already: list[int] = []
     for place, bit in reversed(list(enumerate(bits))):

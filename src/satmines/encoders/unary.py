@@ -21,7 +21,7 @@ class Unary(NamedTuple):
     def of_term(cls, literal: int, weight: int, proof: "Meanings | None" = None) -> "Unary":
         if not weight:
             return cls([0], [])
-        return cls([0, weight], [literal], proof and proof.sum([literal], [weight]))
+        return cls([0, weight], [literal], proof.sum([literal], [weight]) if proof else None)
 
     def defined(self, parts: Sequence["Unary"], proof: "Meanings") -> "Unary":
         """The same number, whose new variables the proof now knows as the sum of the parts."""

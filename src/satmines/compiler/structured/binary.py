@@ -4,8 +4,10 @@ import itertools
 from dataclasses import dataclass
 from functools import cache
 
+from satmines.cnf.constraints import negated
 from satmines.cnf.sink import Sink
-from satmines.compiler.structured.unary import Unary
+from satmines.encoders.adder import add_at_most
+from satmines.encoders.unary import Unary
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,8 +17,8 @@ class Binary:
 
 
 def as_binary(number: Unary, sink: Sink) -> Binary:
-    offset = number.counts[0]
-    values = [count - offset for count in number.counts]
+    offset = number.values[0]
+    values = [count - offset for count in number.values]
     bits = list(sink.new_variables(values[-1].bit_length()))
     for place, bit in enumerate(bits):
         # One clause for each run of counts that agree on this bit.
@@ -51,9 +53,14 @@ def add_binary(first: Binary, second: Binary, most: int, sink: Sink) -> Binary:
     return Binary(offset, bits)
 
 
-def fix_binary(number: Binary, count: int, sink: Sink) -> None:
-    for place, bit in enumerate(number.bits):
-        sink.add_clause([bit if (count - number.offset) >> place & 1 else -bit])
+def bound_binary(number: Binary, least: int, most: int, sink: Sink) -> None:
+    least, most, all_set = least - number.offset, most - number.offset, (1 << len(number.bits)) - 1
+    if least == most:
+        for place, bit in enumerate(number.bits):
+            sink.add_clause([bit if most >> place & 1 else -bit])
+    else:
+        add_at_most(number.bits, min(most, all_set), sink)
+        add_at_most(negated(number.bits), all_set - max(least, 0), sink)
 
 
 @cache

@@ -1,11 +1,12 @@
 """Narrow the tree's counts by the bound from the top, then encode it from the bottom."""
 
 from satmines.cnf.sink import Sink
-from satmines.compiler.structured.binary import Binary, add_binary, as_binary, fix_binary
+from satmines.compiler.structured.binary import Binary, add_binary, as_binary, bound_binary
 from satmines.compiler.structured.tree import Node, tree_of
-from satmines.compiler.structured.unary import Unary, add_unary, restricted
+from satmines.compiler.structured.unary import add_unary, restricted
+from satmines.encoders.unary import Unary
 from satmines.runtime.budget import Budget
-from satmines.sweep.bitsets import differences, has, highest, listed, lowest
+from satmines.sweep.bitsets import differences, highest, listed, lowest
 from satmines.sweep.decomposition import bottom_up, top_down
 
 # Larger unary nodes propagate more and cost more. From 64 to 1,000 the solving times differ little.
@@ -13,16 +14,18 @@ _MOST_UNARY_PAIRS = 256
 
 
 def encode(literals: list[int], bound: int, sink: Sink) -> None:
-    encode_tree(tree_of(literals, sink.known, sink.budget), bound, sink)
+    encode_tree(tree_of(literals, sink.known, sink.budget), bound, bound, sink)
 
 
-def encode_tree(root: Node, bound: int, sink: Sink) -> None:
-    if not has(root.counts, bound):
+def encode_tree(root: Node, lower: int, upper: int, sink: Sink) -> None:
+    """Hold the root's count to these bounds."""
+    lower, upper = max(lower, 0), min(upper, highest(root.counts))
+    if lower > upper or not (allowed := root.counts & ((2 << upper) - (1 << lower))):
         sink.add_clause([])
         return
     # Binary counts start from the end that the bound is nearer, so that they need fewer bits.
-    sign = 1 if 2 * bound <= lowest(root.counts) + highest(root.counts) else -1
-    shares = _shares(root, bound, sink.budget)
+    sign = 1 if lower + upper <= lowest(root.counts) + highest(root.counts) else -1
+    shares = _shares(root, allowed, sink.budget)
     numbers: dict[Node, Unary | Binary] = {}
     for node in bottom_up(root):
         counts = listed(shares.pop(node))
@@ -33,12 +36,13 @@ def encode_tree(root: Node, bound: int, sink: Sink) -> None:
             first, second = map(numbers.pop, node.children)
             numbers[node] = _sum(first, second, counts, sign, sink)
     if isinstance(top := numbers[root], Binary):
-        fix_binary(top, sign * bound, sink)
+        least, most = sorted(sign * end for end in (lowest(allowed), highest(allowed)))
+        bound_binary(top, least, most, sink)
 
 
-def _shares(root: Node, bound: int, budget: Budget) -> dict[Node, int]:
+def _shares(root: Node, allowed: int, budget: Budget) -> dict[Node, int]:
     """For each node, the counts that leave the rest of the tree a way to meet the bound."""
-    shares = {root: 1 << bound}
+    shares = {root: allowed}
     for node in top_down(root):
         if node.children is not None:
             budget.check()
@@ -63,4 +67,4 @@ def _sum(
 def _binary(number: Unary | Binary, sign: int, sink: Sink) -> Binary:
     if isinstance(number, Binary):
         return number
-    return as_binary(number if sign > 0 else number.mirrored(), sink)
+    return as_binary(number if sign > 0 else number.negative(), sink)

@@ -1,31 +1,21 @@
 """Counts in the order encoding, with a variable only for each count that is possible."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
 from itertools import pairwise
 
 from satmines.cnf.sink import Sink
-
-
-@dataclass(frozen=True, slots=True)
-class Unary:
-    counts: list[int]  # ascending
-    steps: list[int]  # steps[i] is true when the count is above counts[i]
-
-    def mirrored(self) -> "Unary":
-        """The negative of this count."""
-        return Unary([-n for n in reversed(self.counts)], [-step for step in reversed(self.steps)])
+from satmines.encoders.unary import Unary
 
 
 def add_unary(first: Unary, second: Unary, counts: list[int], sink: Sink) -> Unary:
     """Their sum, held to these counts. Each must be a count of one plus a count of the other."""
     for number, constant in ((first, second), (second, first)):
         if not constant.steps:
-            shifted = Unary([count + constant.counts[0] for count in number.counts], number.steps)
+            shifted = Unary([count + constant.values[0] for count in number.values], number.steps)
             return restricted(shifted, counts, sink)
     total = _fresh_unary(counts, sink)
     _add_at_least(first, second, total, sink)
-    _add_at_least(first.mirrored(), second.mirrored(), total.mirrored(), sink)
+    _add_at_least(first.negative(), second.negative(), total.negative(), sink)
     return total
 
 
@@ -38,7 +28,7 @@ def _fresh_unary(counts: list[int], sink: Sink) -> Unary:
 
 def restricted(number: Unary, counts: list[int], sink: Sink) -> Unary:
     """The same variables, held to some of the counts."""
-    places = [bisect_left(number.counts, count) for count in counts]
+    places = [bisect_left(number.values, count) for count in counts]
     if places[0] > 0:
         sink.add_clause([number.steps[places[0] - 1]])
     if places[-1] < len(number.steps):
@@ -51,10 +41,10 @@ def restricted(number: Unary, counts: list[int], sink: Sink) -> Unary:
 
 def _add_at_least(first: Unary, second: Unary, total: Unary, sink: Sink) -> None:
     """A clause is left out if a smaller count of either child already forces as much."""
-    beyond = len(total.counts)
-    above = [0] * len(second.counts)
-    for i, count in enumerate(first.counts):
-        reached = [bisect_left(total.counts, count + other) for other in second.counts]
+    beyond = len(total.values)
+    above = [0] * len(second.values)
+    for i, count in enumerate(first.values):
+        reached = [bisect_left(total.values, count + other) for other in second.values]
         premise = [-first.steps[i - 1]] if i else []
         for j, step in enumerate(reached):
             if step > above[j] and (j == 0 or step > reached[j - 1]):
