@@ -83,7 +83,7 @@ def test_the_quick_path_reads_as_the_grammar_does(monkeypatch):
         text = rng.choice(("\n", "\n\n", " ")).join(lines)
         for old, new in rng.sample([(" x", "*x"), ("-", "- "), ("x", "v"), (" >", ">")], 2):
             text = text.replace(old, new)
-        texts.append(text)
+        texts.append(text.replace(";", "") if "\n" in text and rng.random() < 0.3 else text)
 
     def read(text):
         system = parsed(text, format="opb").bounded(0)
@@ -93,6 +93,12 @@ def test_the_quick_path_reads_as_the_grammar_does(monkeypatch):
     monkeypatch.setattr(opb._Parser, "_quick_constraints", lambda *_: False)
     monkeypatch.setattr(opb._Parser, "_quick_objective", lambda *_: ([], []))
     assert list(map(read, texts)) == quick
+
+
+@pytest.mark.parametrize("weight", [2**62 - 1, 2**63 - 1, 2**63, 2**64 + 5, 2**128 + 1, 10**99])
+def test_weights_are_exact_past_64_bits(weight):
+    for signed in (weight, -weight):
+        assert parsed(f"{signed:+} x1 1 x2 >= 1 ;").weights.tolist() == [signed, 1]
 
 
 def test_conditions_in_a_file_and_in_the_builder():

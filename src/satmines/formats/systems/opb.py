@@ -11,6 +11,7 @@ Runs of the commonest constraints bypass the grammar, which is several times slo
 
 import contextlib
 import re
+from functools import cache
 
 from satmines.errors import InputError, plural, quoted
 from satmines.formats.systems import remarks
@@ -39,13 +40,6 @@ _RELATIONS = {symbol.encode(): meaning for symbol, meaning in SYMBOLS.items()}
 _HEADER = re.compile(rb"\s*+\*\s*+#variable=\s*+(\d{1,30})\b(?:\s++#constraint=\s*+(\d{1,30})\b)?")
 _COMMENT = re.compile(rb"([\n;])[ \t]*+\*.*")
 _SEMICOLON_FIRST = re.compile(rb"[^;<>=:]*+;")
-_QUICK_TERMS = rb"(?:(?:[-+] ?+)?+%b(?:\s++|\*)~?+%%b(?:\s++|(?=[<>=;])))*+" % DIGITS
-_QUICK_CONSTRAINT = rb"\s*+()(?:(%b)\s++)?+(%b)([<>]?=)\s*+([-+]?+%b)\s*+;" % (
-    LABEL,
-    _QUICK_TERMS,
-    DIGITS,
-)
-_TO_SPACES = bytes.maketrans(b"*+", b"  ")
 _PRODUCTS = "products of variables are not supported, only linear sums"
 _OLD_DIALECT = "sat4j's old dialect, with row names or terms with no weight, is not supported"
 
@@ -66,8 +60,6 @@ class _Parser:
         self.collector = Collector(self.text, name)
         self.shown = remarks.read_remarks(data, b"*", self.collector)
         self.tokens, self.numbering = Tokens(self.text), numbering
-        self.quick_terms = re.compile(_QUICK_TERMS % numbering.quick_name)
-        self.quick_constraint = re.compile(_QUICK_CONSTRAINT % numbering.quick_name)
         self.objective: Objective | None = None
         self.objective_fault: str | None = None
         self.by_lines = False  # whether a statement has ended with its line, and no semicolon
@@ -77,7 +69,7 @@ class _Parser:
         while not tokens.at(Kind.END):
             stop = tokens.start + BATCH_BYTES
             while not tokens.at(Kind.END) and tokens.start < stop:
-                if self.by_lines or not self._quick_constraints(stop):
+                if not self._quick_constraints(stop):
                     self._statement()
             collector.pack()
         variables, names = self._variables(), self.numbering.names
@@ -107,23 +99,23 @@ class _Parser:
 
     def _quick_constraints(self, stop: int) -> bool:
         """Read the plain constraints ahead, if there are any."""
-        rows, match, text = self.collector.rows, self.quick_constraint.match, self.text
-        position, offsets = self.tokens.start, []
-        words: list[bytes] = []
+        rows, text, position = self.collector.rows, self.text, self.tokens.start
+        match = _plain_constraint(self.numbering.quick_name, self.by_lines).match
+        offsets, sums = [], []
         while position < stop and (found := match(text, position)):
             _, label, terms, symbol, bound = found.groups()
             if label:
                 rows.labels[len(rows)] = label[1:].decode()
-            terms = terms.translate(_TO_SPACES).replace(b"- ", b"-").split()
-            words += terms
-            rows.lengths.append(len(terms) // 2)
+            sums.append(terms)
             rows.relations.append(_RELATIONS[symbol][0])
             rows.bounds.append(int(bound))
             offsets.append(found.start(1))
             position = found.end()
         if offsets:
-            rows.weights += map(int, words[::2])
-            rows.literals += self.numbering.literals(words[1::2])
+            literals, weights = self.numbering.terms(b" ".join(sums))
+            rows.literals += literals
+            rows.weights += weights
+            rows.lengths += map(self.numbering.length, sums)
             rows.lines += self.collector.lines_at(offsets)
             self.tokens.move_to(position)
         return bool(offsets)
@@ -190,14 +182,13 @@ class _Parser:
     def _quick_objective(self, end: int) -> tuple[list[int], list[int]]:
         """Its literals and weights, if it has plain terms and nothing else."""
         start = self.tokens.start
-        found = self.quick_terms.match(self.text, start, end + 1)
+        found = re.compile(_plain_terms(self.numbering.quick_name)).match(self.text, start, end + 1)
         if not found or found.end() != end:
             return [], []
-        words = found[0].translate(_TO_SPACES).replace(b"- ", b"-").split()
-        literals = self.numbering.literals(words[1::2])
+        literals, weights = self.numbering.terms(found[0])
         self._count_in(max(map(abs, literals), default=0), start)
         self.tokens.move_to(end)
-        return literals, list(map(int, words[::2]))
+        return literals, weights
 
     def _preserved(self, start: int) -> None:
         end, names = self._list_end(), []
@@ -283,3 +274,17 @@ def _opposite(row: Row) -> Row:
     if row.relation == AT_LEAST:
         return row._replace(relation=AT_MOST, bound=row.bound - 1)
     return row._replace(relation=AT_LEAST, bound=row.bound + 1)
+
+
+def _plain_terms(name: bytes, space: bytes = rb"\s") -> bytes:
+    weight = rb"[-+]?+ ?+%b" % DIGITS
+    return rb"(?:%b(?:%b++|\*)~?+%b(?:%b++|(?=[<>=;])))*+" % (weight, space, name, space)
+
+
+@cache
+def _plain_constraint(name: bytes, by_lines: bool) -> re.Pattern[bytes]:
+    """The groups are its start, the label, the terms, the relation and the bound."""
+    space, ending = (rb"[ \t]", rb"(?:;|\n(?!\s*+;))") if by_lines else (rb"\s", b";")
+    label, terms = rb"(?:(%b)%b++)?+" % (LABEL, space), _plain_terms(name, space)
+    side = rb"([<>]?=)%b*+([-+]?+%b)%b*+" % (space, DIGITS, space)
+    return re.compile(rb"\s*+()%b(%b)%b%b" % (label, terms, side, ending))

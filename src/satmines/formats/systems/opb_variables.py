@@ -3,9 +3,13 @@
 import re
 from abc import ABC, abstractmethod
 
+import numpy as np
+
 from satmines.formats.systems.remarks import numbered
 
 _PLAIN = rb"x[1-9]\d{0,8}+"
+_TO_SPACES = bytes.maketrans(b"*+", b"  ")
+_SURELY_EXACT = 1 << 62
 
 
 class UnfitNameError(Exception):
@@ -13,15 +17,20 @@ class UnfitNameError(Exception):
 
 
 class Numbering(ABC):
-    quick_name = rb"[A-Za-z_][\w^\[\]{}]*+"  # the names that `literals` may be given in bulk
+    quick_name = rb"[A-Za-z_][\w^\[\]{}]*+"  # the names that `terms` may be given
     names: list[str] | None = None
 
     @abstractmethod
     def literal(self, word: bytes) -> int:
         """For a name, which may have a "~" before it."""
 
-    def literals(self, words: list[bytes]) -> list[int]:
-        return list(map(self.literal, words))
+    @abstractmethod
+    def terms(self, text: bytes) -> tuple[list[int], list[int]]:
+        """The literals and the weights of many plain terms at once."""
+
+    @abstractmethod
+    def length(self, text: bytes) -> int:
+        """How many plain terms these are."""
 
     def find(self, word: bytes) -> int | None:
         """The variable that a comment means, without making a new one."""
@@ -41,9 +50,12 @@ class Plain(Numbering):
             raise UnfitNameError
         return -int(word[2:]) if word.startswith(b"~") else int(word[1:])
 
-    def literals(self, words: list[bytes]) -> list[int]:
-        minus = bytes.maketrans(b"~", b"-")
-        return list(map(int, b" ".join(words).translate(minus, b"x").split()))
+    def terms(self, text: bytes) -> tuple[list[int], list[int]]:
+        numbers = _integers(_spaced(text).translate(bytes.maketrans(b"~", b"-"), b"x"))
+        return numbers[1::2], numbers[::2]
+
+    def length(self, text: bytes) -> int:
+        return text.count(b"x")
 
 
 class _Tabled(Numbering):
@@ -60,9 +72,13 @@ class _Tabled(Numbering):
             self._literals[name], self._literals[b"~" + name] = variable, -variable
         return self._literals[word]
 
-    def literals(self, words: list[bytes]) -> list[int]:
-        known = self._literals.get
-        return [known(word) or self.literal(word) for word in words]
+    def terms(self, text: bytes) -> tuple[list[int], list[int]]:
+        words, known = _spaced(text).split(), self._literals.get
+        literals = [known(word) or self.literal(word) for word in words[1::2]]
+        return literals, list(map(int, words[::2]))
+
+    def length(self, text: bytes) -> int:
+        return len(_spaced(text).split()) // 2
 
 
 class Spelt(_Tabled):
@@ -93,3 +109,17 @@ class ByFirstUse(_Tabled):
 
     def find(self, word: bytes) -> int | None:
         return self._literals.get(word)
+
+
+def _spaced(terms: bytes) -> bytes:
+    """With one word for each weight, and one for each literal."""
+    return terms.translate(_TO_SPACES).replace(b"- ", b"-")
+
+
+def _integers(text: bytes) -> list[int]:
+    """numpy is twice as quick as `int`, but gives the largest int64 for anything past it."""
+    quick = np.fromstring(text.strip(), np.int64, sep=" ")
+    if quick.min(initial=0) > -_SURELY_EXACT and quick.max(initial=0) < _SURELY_EXACT:
+        numbers: list[int] = quick.tolist()
+        return numbers
+    return list(map(int, text.split()))
