@@ -13,13 +13,13 @@ import pytest
 from support import need_module, need_program
 
 from satmines.errors import InputError
-from satmines.lab.report.analysis import analyse
 from satmines.lab.report.costs import COSTS
 from satmines.lab.report.faults import find_faults
 from satmines.lab.report.groups import growth_groups
 from satmines.lab.report.pairs import holm
+from satmines.lab.report.series import find_series
 from satmines.lab.report.statistics import standings
-from satmines.lab.report.sweeps import find_sweeps
+from satmines.lab.report.summary import summarise
 from satmines.lab.report.writer import report
 from satmines.lab.study.view import View
 
@@ -37,7 +37,7 @@ def analysed(made_up):
             for board, seconds in enumerate(times)
             for repeat in range(3)
         ]
-        return analyse(standings(runs), View(**view))
+        return summarise(standings(runs), View(**view))
 
     return build
 
@@ -76,7 +76,7 @@ def test_an_unsolved_run_costs_twice_the_limit_in_a_pair(made_up):
     need_module("scipy")
     runs = [made_up(f"b{n}", "slow", 5) for n in range(7)]
     runs += [made_up(f"b{n}", "stopped", 10, "timeout") for n in range(7)]
-    (pair,) = analyse(standings(runs), View(baseline="slow")).pairs
+    (pair,) = summarise(standings(runs), View(baseline="slow")).pairs
     assert (pair.wins, pair.losses, pair.ratio) == (7, 0, pytest.approx(4))
 
 
@@ -152,7 +152,7 @@ def test_each_family_has_its_own_winner_and_every_pair_counts(analysed):
 
 def test_copies_of_a_board_are_one_piece_of_evidence(made_up):
     runs = [made_up(f"b{n}", r, len(r), board_hash="one") for n in range(9) for r in ("a", "bb")]
-    assert analyse(standings(runs), View()).pairs == []
+    assert summarise(standings(runs), View()).pairs == []
 
 
 def test_costs_rank_differently_and_a_missing_counter_is_not_zero(made_up):
@@ -189,18 +189,22 @@ def test_growth_joins_neither_families_nor_verdicts(made_up):
     assert groups == {"a, solvable": [0, 2], "a, unsolvable": [1], "a, open": [3], **alone}
 
 
-def test_a_sweep_an_ablation_and_a_chosen_pair_are_drawn(made_up, store):
+def test_a_parameter_an_ablation_and_a_chosen_pair_are_drawn(made_up, store):
     need_module("matplotlib")
     need_module("scipy")
 
-    def swept(board, arity, cover):
+    def varied(board, arity, cover):
         fields = json.dumps({"total": "tree", "total.arity": arity, "cover": cover})
         return made_up(f"b{board}", f"r{arity}{cover}", board + arity, recipe_parameters=fields)
 
-    runs = [swept(*each) for each in itertools.product(range(3), (2, 4), (True, False))]
-    sweeps = find_sweeps(standings(runs).ranked)
-    lines = {line.label: [c.recipe for _, c in line.points] for line in sweeps.pop("arity")}
-    assert (sweeps, lines["total: tree, cover=True"], len(lines)) == ({}, ["r2True", "r4True"], 2)
+    runs = [varied(*each) for each in itertools.product(range(3), (2, 4), (True, False))]
+    by_parameter = find_series(standings(runs).ranked)
+    lines = {line.label: [c.recipe for _, c in line.points] for line in by_parameter.pop("arity")}
+    assert (by_parameter, lines["total: tree, cover=True"], len(lines)) == (
+        {},
+        ["r2True", "r4True"],
+        2,
+    )
     folder = store(*runs)
     report(folder, baseline="r4True", pair=["r4False", "r2True"])
     for plot, text in [("sweep", "arity"), ("effects", "r2True"), ("scatter", "r4False (seconds)")]:

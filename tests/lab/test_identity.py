@@ -46,7 +46,7 @@ def test_a_value_counts_wherever_it_is_held(holder):
     assert digest("0.25") == digest("0.25", "# only a comment\n") != digest("0.5")
 
 
-def test_each_setting_of_a_sweep_gets_its_own_runs(boards, out, tmp_path, monkeypatch):
+def test_each_setting_of_a_parameter_gets_its_own_runs(boards, out, tmp_path, monkeypatch):
     """The three ways in: an argument, a module's global, and a file that only running reveals."""
     (tmp_path / "knob").write_text("0")
     (tmp_path / "padded.py").write_text(

@@ -22,7 +22,7 @@ from satmines.lab.study.backends import Backend, Local, completed
 from satmines.lab.study.instances import find_files, read_instances
 from satmines.lab.study.journal import JOURNAL, Journal, open_journal
 from satmines.lab.study.own_encoders import Source
-from satmines.lab.study.plan import Plan, Request, make_plan
+from satmines.lab.study.plan import Plan, StudyRequest, make_plan
 from satmines.lab.study.record import Key, Settings
 from satmines.lab.study.references import REFERENCES, reference_jobs
 from satmines.lab.study.revisions import outdated, stopped_early
@@ -96,7 +96,7 @@ def compare(
     read, unreadable = read_instances(files, reading, bound, task, runner.notify)
     shown = None if projection == "show" and task == "count" else projection
     settings = Settings(task, limit, float(timeout), memory, conflicts, bool(proof_size), shown)
-    request = Request(
+    request = StudyRequest(
         instances=read,
         unreadable=unreadable,
         recipes=chosen,
@@ -165,7 +165,7 @@ class _Runner:
         if self.scheduler is not None and not self.scheduler.strip():
             raise InputError("the scheduler's address is empty")
 
-    def study(self, folder: Path, plan: Plan, request: Request, view: View) -> Report:
+    def study(self, folder: Path, plan: Plan, request: StudyRequest, view: View) -> Report:
         find_cost(view.cost)
         for name in filter(None, (view.baseline, *view.pair)):
             find_contender(name, ((entry.recipe, entry.method) for entry in plan.scope.entries))

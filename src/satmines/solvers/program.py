@@ -26,7 +26,7 @@ _FULL_BYTES = 1 << 16  # a disk with less room than this may have failed a write
 _JANITOR = """trap '' HUP INT TERM; read x; rm -rf "$0" || { sleep 1; rm -rf "$0"; }"""
 
 
-class UnsupportedError(SolverError):
+class DeclinedError(SolverError):
     """The solver cannot take this formula."""
 
 
@@ -100,7 +100,7 @@ class ProgramRun:
 
     def check_supported(self) -> None:
         if self.remarks.unsupported:
-            raise UnsupportedError(f"{self._who} cannot take this formula: it says UNSUPPORTED")
+            raise DeclinedError(f"{self._who} cannot take this formula: it says UNSUPPORTED")
 
     def failure(self) -> str:
         # A program that printed nonsense may be about to exit, with a status that says why.

@@ -14,7 +14,7 @@ from satmines.rows.highs import Program
 from satmines.rows.model import Rows, starts_of
 from satmines.rows.problems import rows_of
 from satmines.runtime.budget import Budget
-from satmines.solvers.program import UnsupportedError
+from satmines.solvers.program import DeclinedError
 from satmines.solvers.restarting import RestartingSession
 
 _MOST_WEIGHT = 10**15  # of one row together: HiGHS refuses more, and floats soon lose the units
@@ -29,7 +29,7 @@ def _heaviest(constraints: Constraints) -> int:
 
 def _rows(constraints: Constraints, who: str) -> Rows:
     if _heaviest(constraints) >= _MOST_WEIGHT:
-        raise UnsupportedError(f"solver '{who}' cannot take weights that add up to 10^15 or more")
+        raise DeclinedError(f"solver '{who}' cannot take weights that add up to 10^15 or more")
     literals, weights, sizes, relations, bounds = ([np.zeros(0, np.int64)] for _ in range(5))
     for block in constraints.blocks:
         terms, is_sum = block.flat != 0, block.bounds is not None
@@ -79,7 +79,7 @@ class HighsSession(RestartingSession):
         if solved and rows.is_solved_by(values := program.point() > 0.5):
             return _literals(values.tolist())
         if solved or _heaviest(constraints) >= _MOST_TRUSTED:
-            raise UnsupportedError(
+            raise DeclinedError(
                 "solver 'highs' found no exact solution, which in floating point shows nothing "
                 "with weights this large"
             )

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from satmines.errors import plural
-from satmines.lab.report.analysis import MOST_FAMILIES, Analysis
 from satmines.lab.report.faults import Fault, find_faults
 from satmines.lab.report.statistics import Standings, noun_for
+from satmines.lab.report.summary import MOST_FAMILIES, Summary
 from satmines.lab.study.journal import JOURNAL
 from satmines.lab.study.record import CRASH, ERROR, MEMOUT, TIMEOUT, TOO_LARGE, UNSUPPORTED, Run
 from satmines.lab.study.references import unconfirmed
@@ -122,8 +122,8 @@ def _unsteady(runs: list[Run]) -> list[str]:
     )
 
 
-def cost_notes(runs: list[Run], analysis: Analysis, clock: str) -> Iterator[str]:
-    standings = analysis.standings
+def cost_notes(runs: list[Run], summary: Summary, clock: str) -> Iterator[str]:
+    standings = summary.standings
     if settled := sum(run.settled is True for run in runs):
         yield (
             f"The encoder settled {plural(settled, 'run', ',')} before any solver ran: "
@@ -145,9 +145,9 @@ def cost_notes(runs: list[Run], analysis: Analysis, clock: str) -> Iterator[str]
         )
     if copies := int((~standings.distinct).sum()):
         yield f"The tests leave out {plural(copies, standings.noun, ',')} that only repeat another."
-    if len(analysis.families) > MOST_FAMILIES:
+    if len(summary.families) > MOST_FAMILIES:
         yield (
-            f"Only the {MOST_FAMILIES} largest of {len(analysis.families):,} families are shown "
+            f"Only the {MOST_FAMILIES} largest of {len(summary.families):,} families are shown "
             "and tested; families.csv ranks them all."
         )
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from satmines.errors import printable
-from satmines.lab.report.analysis import Analysis, untested_text
 from satmines.lab.report.faults import Fault
 from satmines.lab.report.groups import Score
 from satmines.lab.report.statistics import Standings
-from satmines.lab.report.tables import Table, ranking, tests
+from satmines.lab.report.summary import Summary, untested_text
+from satmines.lab.report.tables import TextTable, ranking, tests
 
 _MOST_BOARDS = 200
 _MOST_LISTED = 50
@@ -73,7 +73,7 @@ class Plot(NamedTuple):
 
 
 def render_page(
-    analysis: Analysis,
+    summary: Summary,
     *,
     headline: str,
     faults: list[Fault],
@@ -82,7 +82,7 @@ def render_page(
     failures: list[str],
     setting: list[str],
 ) -> str:
-    standings, cost = analysis.standings, analysis.standings.cost
+    standings, cost = summary.standings, summary.standings.cost
     penalty = cost.text(2 * standings.virtual_best.limit)
     hint = _RANKING_HINT.format(penalty=penalty, unit=cost.unit, noun=standings.noun)
     parts = [
@@ -92,10 +92,10 @@ def render_page(
         f"<h1>satmines study</h1>\n<p>{_text(headline)}</p>",
         f'<div class="alarm">{_listing("Wrong answers", faults)}</div>' if faults else "",
         *(f'<p class="note">{_text(note)}</p>' for note in notes),
-        _listing("Findings", analysis.conclusions()),
+        _listing("Findings", summary.conclusions()),
         _section("Ranking", hint, _plain("ranking", ranking(standings))),
-        _families(analysis),
-        _tests(analysis),
+        _families(summary),
+        _tests(summary),
         *(_section(plot.title, plot.caption, _image(plot)) for plot in plots),
         _boards(standings),
         _listing("Refusals and crashes", failures),
@@ -134,7 +134,7 @@ def _table(kind: str, head: str, rows: Iterable[str]) -> str:
     )
 
 
-def _plain(kind: str, table: Table) -> str:
+def _plain(kind: str, table: TextTable) -> str:
     def cells(tag: str, row: list[str]) -> str:
         aligned = zip(table.align, row, strict=True)
         return "".join(f'<{tag} class="{side}">{_text(cell)}</{tag}>' for side, cell in aligned)
@@ -142,8 +142,8 @@ def _plain(kind: str, table: Table) -> str:
     return _table(kind, cells("th", table.head), (cells("td", row) for row in table.rows))
 
 
-def _families(analysis: Analysis) -> str:
-    families, cost = analysis.groups[1:], analysis.standings.cost
+def _families(summary: Summary) -> str:
+    families, cost = summary.groups[1:], summary.standings.cost
     if not families:
         return ""
 
@@ -161,22 +161,22 @@ def _families(analysis: Analysis) -> str:
     rows = (
         f'<td class="l">{_text(contender.label)}</td>'
         + "".join(column.get(contender, "<td></td>") for column in columns)
-        for contender in analysis.standings.ranked
+        for contender in summary.standings.ranked
     )
     hint = f"PAR-2 in {cost.noun}, with the rank and the solved runs below. Green is the best."
     return _section("By family", hint, _table("families", f"<th></th>{head}", rows))
 
 
-def _tests(analysis: Analysis) -> str:
+def _tests(summary: Summary) -> str:
     parts = [
         f"<h3>{_text(group.name)}: {_text(pairs[0].first.label)}</h3>\n"
-        + _plain("tests", tests(analysis, group))
-        for group in analysis.groups
-        if (pairs := analysis.pairs_of(group))
+        + _plain("tests", tests(summary, group))
+        for group in summary.groups
+        if (pairs := summary.pairs_of(group))
     ]
-    corrected = "every comparison with the baseline" if analysis.baseline else "every pair"
-    hint = _TESTS_HINT.format(corrected=corrected, noun=analysis.standings.noun)
-    return _section("Paired tests", hint if parts else untested_text(analysis), "\n".join(parts))
+    corrected = "every comparison with the baseline" if summary.baseline else "every pair"
+    hint = _TESTS_HINT.format(corrected=corrected, noun=summary.standings.noun)
+    return _section("Paired tests", hint if parts else untested_text(summary), "\n".join(parts))
 
 
 def _boards(standings: Standings) -> str:

@@ -13,11 +13,11 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from satmines.lab.report import axes as shared
-from satmines.lab.report.analysis import Analysis
 from satmines.lab.report.groups import Group, growth_groups, largest
 from satmines.lab.report.page import Plot
+from satmines.lab.report.series import Series, find_series
 from satmines.lab.report.statistics import Contender, Standings, median
-from satmines.lab.report.sweeps import Line, find_sweeps
+from satmines.lab.report.summary import Summary
 
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a name may hold "$"
@@ -38,32 +38,32 @@ _MOST_EFFECTS = 30  # rows of one panel
 
 class _Kind(NamedTuple):
     name: str
-    draw: Callable[[Figure, Analysis], None]  # it leaves the figure empty if it does not apply
+    draw: Callable[[Figure, Summary], None]  # it leaves the figure empty if it does not apply
     title: str
     caption: str
 
 
-def draw_plots(analysis: Analysis) -> list[Plot]:
+def draw_plots(summary: Summary) -> list[Plot]:
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        return [plot for kind in _KINDS if (plot := _plot(kind, analysis))]
+        return [plot for kind in _KINDS if (plot := _plot(kind, summary))]
 
 
-def _plot(kind: _Kind, analysis: Analysis) -> Plot | None:
+def _plot(kind: _Kind, summary: Summary) -> Plot | None:
     figure = Figure(figsize=(6.2, 4.4), dpi=200)
-    kind.draw(figure, analysis)
+    kind.draw(figure, summary)
     if not figure.axes:
         return None
     svg, pdf = io.BytesIO(), io.BytesIO()
     box = figure.get_tightbbox().padded(0.1)  # measured once, as that costs as much as drawing
     figure.savefig(svg, format="svg", bbox_inches=box, metadata={"Date": None})
     figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
-    title, caption = (t.format(noun=analysis.standings.noun) for t in (kind.title, kind.caption))
+    title, caption = (t.format(noun=summary.standings.noun) for t in (kind.title, kind.caption))
     return Plot(kind.name, title, caption, svg.getvalue(), pdf.getvalue())
 
 
-def _cactus(figure: Figure, analysis: Analysis) -> None:
-    axes, standings = figure.subplots(), analysis.standings
+def _cactus(figure: Figure, summary: Summary) -> None:
+    axes, standings = figure.subplots(), summary.standings
 
     def curve(contender: Contender, **look: Any) -> Line2D:
         costs = shared.drawable(np.sort(contender.costs[np.isfinite(contender.costs)]), standings)
@@ -82,16 +82,16 @@ def _cactus(figure: Figure, analysis: Analysis) -> None:
     shared.legend(axes, lines, [contender.label for contender in shown])
 
 
-def _duel(figure: Figure, analysis: Analysis) -> None:
-    if len(analysis.duel) < 2:
+def _duel(figure: Figure, summary: Summary) -> None:
+    if len(summary.duel) < 2:
         return
-    axes, cost, limit = figure.subplots(), analysis.standings.cost, analysis.duel[0].limit
-    x, y = (np.clip(c.by_board.median, cost.least, 2 * limit) for c in analysis.duel)
+    axes, cost, limit = figure.subplots(), summary.standings.cost, summary.duel[0].limit
+    x, y = (np.clip(c.by_board.median, cost.least, 2 * limit) for c in summary.duel)
     low = np.fmin.reduce([*x, *y, limit]) / 2
     span = (low, np.fmax.reduce([*x * 1.6, *y * 1.6, low * 10]))
     axes.plot(span, span, **shared.GUIDE)
-    several = 1 < len(analysis.families) <= _MOST_PANELS
-    groups = analysis.families if several else analysis.groups[:1]
+    several = 1 < len(summary.families) <= _MOST_PANELS
+    groups = summary.families if several else summary.groups[:1]
     crowded = len(x) > _MOST_VECTOR_POINTS
     lines = [
         axes.plot(x[group.boards], y[group.boards], **_points(number, crowded))[0]
@@ -100,7 +100,7 @@ def _duel(figure: Figure, analysis: Analysis) -> None:
     axes.axhline(limit, linestyle="--", **shared.GUIDE)
     axes.axvline(limit, linestyle="--", **shared.GUIDE)
     axes.set(xscale="log", yscale="log", xlim=span, ylim=span, aspect="equal")
-    for axis, contender in zip((axes.xaxis, axes.yaxis), analysis.duel, strict=True):
+    for axis, contender in zip((axes.xaxis, axes.yaxis), summary.duel, strict=True):
         axis.set_label_text(f"{shared.wrapped(contender.label)} ({cost.noun})")
         shared.plain_ticks(axis)
     if several:
@@ -111,8 +111,8 @@ def _points(rank: int, crowded: bool) -> dict[str, Any]:
     return shared.look(rank) | {"linestyle": "none", "alpha": 0.75, "rasterized": crowded}
 
 
-def _size(figure: Figure, analysis: Analysis) -> None:
-    axes, standings = figure.subplots(), analysis.standings
+def _size(figure: Figure, summary: Summary) -> None:
+    axes, standings = figure.subplots(), summary.standings
     crowded = len(standings.boards) * len(standings.ranked) > _MOST_VECTOR_POINTS
     lines = []
     for rank, contender in enumerate(standings.ranked):
@@ -123,8 +123,8 @@ def _size(figure: Figure, analysis: Analysis) -> None:
     shared.legend(axes, lines, [contender.label for contender in standings.ranked])
 
 
-def _growth(figure: Figure, analysis: Analysis) -> None:
-    standings = analysis.standings
+def _growth(figure: Figure, summary: Summary) -> None:
+    standings = summary.standings
     groups = largest(growth_groups(standings), _MOST_PANELS)
     panels, corner = shared.panels(figure, [group.name for group in groups])
     for axes, group in zip(panels, groups, strict=True):
@@ -144,17 +144,17 @@ def _growth_panel(axes: Axes, standings: Standings, group: Group) -> list[Line2D
     return lines
 
 
-def _effects(figure: Figure, analysis: Analysis) -> None:
+def _effects(figure: Figure, summary: Summary) -> None:
     """A forest plot."""
-    groups = largest([group for group in analysis.groups if analysis.pairs_of(group)], _MOST_PANELS)
-    if analysis.baseline is None or not groups:
+    groups = largest([group for group in summary.groups if summary.pairs_of(group)], _MOST_PANELS)
+    if summary.baseline is None or not groups:
         return
-    others = [c for c in analysis.standings.ranked if c is not analysis.baseline][:_MOST_EFFECTS]
+    others = [c for c in summary.standings.ranked if c is not summary.baseline][:_MOST_EFFECTS]
     height = 1.3 + 0.28 * len(others)
     figure.set_size_inches(5, height)
     panels, _ = shared.panels(figure, [group.name for group in groups], height)
     for axes, group in zip(panels, groups, strict=True):
-        pairs = [pair for pair in analysis.pairs_of(group) if pair.second in others]
+        pairs = [pair for pair in summary.pairs_of(group) if pair.second in others]
         for pair in pairs:
             row, colour = others.index(pair.second), shared.look(0)["color"]
             axes.plot([pair.low, pair.high], [row, row], color=colour)
@@ -162,29 +162,29 @@ def _effects(figure: Figure, analysis: Analysis) -> None:
         axes.axvline(1, **shared.GUIDE)
         ends = np.array([1, *(end for pair in pairs for end in (pair.low, pair.high))])
         axes.set(xscale="log", xlim=shared.span(ends, 1), ylim=(len(others) - 0.5, -0.5))
-        axes.set(xlabel=shared.wrapped(f"cost over that of {analysis.baseline.label}", 34))
+        axes.set(xlabel=shared.wrapped(f"cost over that of {summary.baseline.label}", 34))
         labels = [shared.wrapped(c.label) if shared.is_leftmost(axes) else "" for c in others]
         axes.set_yticks(range(len(others)), labels)
         shared.plain_ticks(axes.xaxis)
 
 
-def _sweep(figure: Figure, analysis: Analysis) -> None:
-    sweeps = list(find_sweeps(analysis.standings.ranked).items())[:_MOST_PANELS]
-    if not sweeps:
+def _parameters(figure: Figure, summary: Summary) -> None:
+    by_parameter = list(find_series(summary.standings.ranked).items())[:_MOST_PANELS]
+    if not by_parameter:
         return
-    groups = largest(analysis.groups, _MOST_PANELS // len(sweeps))
-    wanted = [(name, lines, group) for name, lines in sweeps for group in groups]
+    groups = largest(summary.groups, _MOST_PANELS // len(by_parameter))
+    wanted = [(name, lines, group) for name, lines in by_parameter for group in groups]
     panels, corner = shared.panels(figure, [group.name for *_, group in wanted])
-    labels = sorted({line.label for _, lines in sweeps for line in lines})
+    labels = sorted({line.label for _, lines in by_parameter for line in lines})
     drawn: dict[str, Line2D] = {}
     for axes, (name, lines, group) in zip(panels, wanted, strict=True):
-        drawn |= _sweep_panel(axes, lines, group, labels, analysis.standings)
+        drawn |= _parameter_panel(axes, lines, group, labels, summary.standings)
         axes.set(xlabel=name)
     shared.legend(corner, list(drawn.values()), list(drawn))
 
 
-def _sweep_panel(
-    axes: Axes, lines: list[Line], group: Group, labels: list[str], standings: Standings
+def _parameter_panel(
+    axes: Axes, lines: list[Series], group: Group, labels: list[str], standings: Standings
 ) -> dict[str, Line2D]:
     values = {value for line in lines for value, _ in line.points}
     numeric = all(type(value) in (int, float) for value in values)
@@ -219,7 +219,7 @@ _KINDS = (
     ),
     _Kind(
         "sweep",
-        _sweep,
+        _parameters,
         "Cost against a parameter",
         "A line joins contenders that differ in this parameter alone.",
     ),

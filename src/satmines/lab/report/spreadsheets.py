@@ -6,8 +6,8 @@ import math
 from collections.abc import Iterable, Sequence
 
 from satmines.errors import printable
-from satmines.lab.report.analysis import Analysis
 from satmines.lab.report.statistics import Spread, Standings, median
+from satmines.lab.report.summary import Summary
 from satmines.lab.report.tables import with_ranks
 from satmines.lab.study.record import ANSWERS, ERROR, STATUSES
 
@@ -64,26 +64,26 @@ def boards_csv(standings: Standings) -> str:
     )
 
 
-def families_csv(analysis: Analysis) -> str:
-    head = ["family", "rank", "recipe", "solver", f"par2_{analysis.standings.cost.column}"]
+def families_csv(summary: Summary) -> str:
+    head = ["family", "rank", "recipe", "solver", f"par2_{summary.standings.cost.column}"]
     return _csv(
         [*head, "solved", "runs", "settled"],
         (
             [family.name, rank, contender.recipe, contender.solver, *figures]
-            for family in analysis.families
+            for family in summary.families
             for rank, (contender, *figures) in enumerate(family.ranked, 1)
         ),
     )
 
 
-def pairs_csv(analysis: Analysis) -> str:
+def pairs_csv(summary: Summary) -> str:
     figures = ["wins", "losses", "ties", "ratio", "low", "high", "rank_biserial"]
     figures += ["p", "corrected_p", "significant"]
     return _csv(
         ["family", "first", "second", *figures],
         (
             [p.group.name, p.first.label, p.second.label, *(getattr(p, name) for name in figures)]
-            for p in analysis.pairs or []
+            for p in summary.pairs or []
         ),
     )
 

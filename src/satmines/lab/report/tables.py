@@ -5,15 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from satmines.errors import printable
-from satmines.lab.report.analysis import Analysis, p_text
 from satmines.lab.report.costs import WALL, three_digits
 from satmines.lab.report.groups import Group
 from satmines.lab.report.pairs import Pair
 from satmines.lab.report.statistics import Contender, Standings
+from satmines.lab.report.summary import Summary, p_text
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     head: list[str]
     rows: list[list[str]]
     align: str  # "l" or "r" for each column
@@ -26,7 +26,7 @@ class Table:
         return "".join(form.format(*line).rstrip() + "\n" for line in lines)
 
 
-def ranking(standings: Standings, *, short: bool = False) -> Table:
+def ranking(standings: Standings, *, short: bool = False) -> TextTable:
     """`short` keeps the columns that fit a printed page."""
     cost, contenders = standings.cost, [*standings.ranked, standings.virtual_best]
     columns: dict[str, list[str]] = {}
@@ -60,16 +60,16 @@ def ranking(standings: Standings, *, short: bool = False) -> Table:
         add("peak MB", lambda c: _count_text(c.peak_memory_mb))
         add("unsolved", lambda c: ", ".join(f"{n} {s}" for s, n in c.failures.most_common()))
     align = "".join("l" if head in ("recipe", "solver", "unsolved") else "r" for head in columns)
-    return Table(list(columns), list(map(list, zip(*columns.values(), strict=True))), align)
+    return TextTable(list(columns), list(map(list, zip(*columns.values(), strict=True))), align)
 
 
-def winners(analysis: Analysis) -> Table:
+def winners(summary: Summary) -> TextTable:
     """Each group's best contender against its second best."""
-    cost, rows = analysis.standings.cost, []
-    for group in analysis.groups:
+    cost, rows = summary.standings.cost, []
+    for group in summary.groups:
         best, *rest = group.ranked
         two = {score.contender for score in group.ranked[:2]}
-        tests = (p for p in analysis.pairs or [] if p.group is group and {p.first, p.second} == two)
+        tests = (p for p in summary.pairs or [] if p.group is group and {p.first, p.second} == two)
         pair, tested = next(tests, None), ["", ""]
         if pair:
             ratio = pair.ratio if pair.first is best.contender else 1 / pair.ratio
@@ -79,17 +79,17 @@ def winners(analysis: Analysis) -> Table:
         rows.append([group.name, str(len(group.boards)), *figures])
     head = [
         "family",
-        f"{analysis.standings.noun}s",
+        f"{summary.standings.noun}s",
         "best",
         f"PAR-2 {cost.unit}",
         "next",
         "ratio",
         "p",
     ]
-    return Table(head, rows, "lrlrlrr")
+    return TextTable(head, rows, "lrlrlrr")
 
 
-def tests(analysis: Analysis, group: Group) -> Table:
+def tests(summary: Summary, group: Group) -> TextTable:
     head = ["against", "wins", "losses", "ties", "cost ratio", "95% interval", "rank-biserial"]
     head += ["p", "corrected p", "finding"]
     rows = [
@@ -103,9 +103,9 @@ def tests(analysis: Analysis, group: Group) -> Table:
             p_text(pair.corrected_p),
             _finding(pair),
         ]
-        for pair in analysis.pairs_of(group)
+        for pair in summary.pairs_of(group)
     ]
-    return Table(head, rows, "lrrrrrrrrl")
+    return TextTable(head, rows, "lrrrrrrrrl")
 
 
 def with_ranks(standings: Standings) -> list[tuple[int | None, Contender]]:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from satmines.errors import InputError, SolverError
 from satmines.lab.report import notes, spreadsheets
-from satmines.lab.report.analysis import Analysis, analyse
 from satmines.lab.report.costs import find_cost
 from satmines.lab.report.faults import Fault, find_faults
 from satmines.lab.report.latex import latex
 from satmines.lab.report.page import Plot, render_page
 from satmines.lab.report.pairs import Pair
 from satmines.lab.report.statistics import Standings, standings
+from satmines.lab.report.summary import Summary, summarise
 from satmines.lab.report.tables import ranking, winners
 from satmines.lab.study.journal import JOURNAL, read_runs
 from satmines.lab.study.record import Run
@@ -76,19 +76,19 @@ def write_report(
         raise SolverError(f"no run could be made: {failures[0]}")
     faults = find_faults(runs, recorded + references)
     results = standings(finished, faults, find_cost(view.cost))
-    analysis = analyse(results, view)
-    plots = _plots(analysis)
+    summary = summarise(results, view)
+    plots = _plots(summary)
     remarks = [
         *notes.coverage_notes(scope, runs, recorded, references),
         *notes.instance_notes(scope, runs),
         *notes.trust_notes(finished, references, faults),
-        *notes.cost_notes(runs, analysis, view.clock),
+        *notes.cost_notes(runs, summary, view.clock),
         *([] if plots else [f"The plots need matplotlib: {_INSTALL}"]),
-        *([f"The paired tests need scipy: {_INSTALL}"] if analysis.pairs is None else []),
+        *([f"The paired tests need scipy: {_INSTALL}"] if summary.pairs is None else []),
     ]
     texts = {
         "report.html": render_page(
-            analysis,
+            summary,
             headline=notes.headline(runs, results),
             faults=faults,
             notes=remarks,
@@ -98,10 +98,10 @@ def write_report(
         ),
         "table.csv": spreadsheets.ranking_csv(results),
         "table.tex": latex(ranking(results, short=True)),
-        "families.csv": spreadsheets.families_csv(analysis),
-        "families.tex": latex(winners(analysis)),
+        "families.csv": spreadsheets.families_csv(summary),
+        "families.tex": latex(winners(summary)),
         "boards.csv": spreadsheets.boards_csv(results),
-        "pairs.csv": spreadsheets.pairs_csv(analysis),
+        "pairs.csv": spreadsheets.pairs_csv(summary),
     }
     files = {name: text.encode() for name, text in texts.items()}
     for plot in plots:
@@ -114,18 +114,18 @@ def write_report(
         faults=faults,
         failures=failures,
         notes=remarks,
-        pairs=analysis.pairs or [],
-        conclusions=analysis.conclusions(),
+        pairs=summary.pairs or [],
+        conclusions=summary.conclusions(),
         unreadable=scope.unreadable,
     )
 
 
-def _plots(analysis: Analysis) -> list[Plot]:
+def _plots(summary: Summary) -> list[Plot]:
     try:
         from satmines.lab.report.plots import draw_plots
     except ImportError:
         return []
-    return draw_plots(analysis)
+    return draw_plots(summary)
 
 
 def _replace_files(folder: Path, files: dict[str, bytes]) -> None:

@@ -16,7 +16,7 @@ from satmines.compiler.recipes import Recipe
 from satmines.compiler.registry import own_encoders
 from satmines.errors import SatminesError
 from satmines.lab.study.dependencies import Dependencies
-from satmines.lab.study.instances import Problem
+from satmines.lab.study.instances import BoardOrSystem
 from satmines.lab.study.job import Job, Send
 from satmines.lab.study.record import SAT
 from satmines.model.board import Board
@@ -35,7 +35,7 @@ def content_hash(content: bytes) -> str:
     return f"sha256:{hashlib.sha256(content).hexdigest()[:32]}"
 
 
-def problem_hash(problem: Problem, task: str) -> str:
+def problem_hash(problem: BoardOrSystem, task: str) -> str:
     """Of what it says, whatever the file's format and comments."""
     if not isinstance(problem, Board):
         words = [problem.digest()]

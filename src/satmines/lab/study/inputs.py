@@ -18,7 +18,7 @@ from satmines.lab.folders import make_folder
 from satmines.lab.study.identity import content_hash, problem_hash
 from satmines.lab.study.instances import Instance
 from satmines.lab.study.own_encoders import Source
-from satmines.lab.study.plan import Request
+from satmines.lab.study.plan import StudyRequest
 from satmines.lab.study.record import Settings
 from satmines.lab.study.scope import SCOPE, Scope
 from satmines.model.system import System
@@ -29,7 +29,7 @@ INPUTS = "study-inputs"
 _LONGEST_STEM = 80  # well within any file system's limit on a name
 
 
-def keep(folder: Path, request: Request) -> dict[str, Any]:
+def keep(folder: Path, request: StudyRequest) -> dict[str, Any]:
     """Write the copies that are missing. The result lists them, for study.json."""
     make_folder(folder / INPUTS)
 
@@ -64,7 +64,7 @@ def stored_request(
     solvers: Sequence[str],
     translators: Sequence[str],
     sources: list[Source],
-) -> Request:
+) -> StudyRequest:
     """The study as its folder has it. The caller vouches for the programs that it names."""
     if not scope.inputs:
         cause = f"{folder}: this study keeps no copy of its inputs"
@@ -77,7 +77,7 @@ def stored_request(
     except (AttributeError, KeyError, TypeError, ValueError):
         raise InputError.at(str(folder / SCOPE), None, "damaged") from None
     _check_vouched(scope, code, solvers, translators, sources)
-    return Request(
+    return StudyRequest(
         instances={name: _unchanged(name, path, scope) for name, path in boards.items()},
         unreadable=scope.unreadable,
         recipes=[replace(load_recipe(path), name=name) for name, path in recipes],

@@ -17,14 +17,14 @@ from satmines.model.system import OBJECTIVE_IGNORED, System
 from satmines.runtime.files.input import read_bytes
 from satmines.runtime.limits import MAX_SYSTEM_BYTES
 
-Problem: TypeAlias = Board | System
+BoardOrSystem: TypeAlias = Board | System
 Notify: TypeAlias = Callable[[str], None]
 
 _OTHER_FILES = (".md", ".json", ".jsonl", ".py", ".toml")
 
 
 class Instance(NamedTuple):
-    problem: Problem  # with its bound, if it has one
+    problem: BoardOrSystem  # with its bound, if it has one
     content: bytes  # of the study's own copy
     extension: str  # of that copy, which tells how to read it
     family: str | None = None  # if it was given

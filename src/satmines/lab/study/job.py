@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
 from satmines.compiler.recipes import Recipe
-from satmines.lab.study.instances import Problem
+from satmines.lab.study.instances import BoardOrSystem
 from satmines.lab.study.own_encoders import Packed
 from satmines.lab.study.record import Key, Run, RunFields
 from satmines.model.board import Board
@@ -19,7 +19,7 @@ class Job:
     # It sends each field once it is known, since it may be killed. The status comes last.
     work: Callable[["Job", Send], None]
     key: Key
-    problem: Problem
+    problem: BoardOrSystem
     recipe: Recipe
     encoders: Packed = field(default_factory=Packed)  # the user's own
     library: str | None = None  # a solver's module, to import off the clock

@@ -43,7 +43,7 @@ from satmines.solvers import ganak
 from satmines.solvers.choice import GANAK, SolverChoice, choose_solver
 from satmines.solvers.limited import ConflictLimited
 from satmines.solvers.outside import OutsideSession, form_of
-from satmines.solvers.program import UnsupportedError
+from satmines.solvers.program import DeclinedError
 from satmines.solvers.session import Session
 
 # Otherwise imported on first use, and so on the clock of every run.
@@ -66,7 +66,7 @@ _STATUSES = (
     (SizeLimitError, record.TOO_LARGE),
     (MemoryLimitError, record.MEMOUT),
     (ConflictLimitError, record.CONFLICT_LIMIT),
-    (InputError | UnsupportedError, record.UNSUPPORTED),
+    (InputError | DeclinedError, record.UNSUPPORTED),
 )
 _COUNTERS = ("conflicts", "decisions", "propagations")
 _REPORT_SECONDS = 0.2  # a killed enumeration's count is at most this old

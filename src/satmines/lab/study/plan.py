@@ -36,7 +36,7 @@ _MOST_CONFLICTS = 2**31 - 2  # the solvers keep a budget in an int
 
 
 @dataclass(frozen=True)
-class Request:
+class StudyRequest:
     """All that decides a study's runs. Its folder keeps this, so that it can be repeated."""
 
     instances: dict[str, Instance]
@@ -87,7 +87,7 @@ class Plan:
         )
 
 
-def make_plan(request: Request) -> Plan:
+def make_plan(request: StudyRequest) -> Plan:
     settings = request.settings
     _check_settings(request.repeats, settings)
     _check_blockings(request)
@@ -125,7 +125,9 @@ def make_plan(request: Request) -> Plan:
     return Plan(scope, instances, recipes, solvers)
 
 
-def _contenders(request: Request, solvers: dict[str, SolverChoice]) -> list[tuple[Recipe, str]]:
+def _contenders(
+    request: StudyRequest, solvers: dict[str, SolverChoice]
+) -> list[tuple[Recipe, str]]:
     """A solver that takes systems as they are is the recipes' rival, so it runs only once."""
     systems = not any(isinstance(each.problem, Board) for each in request.instances.values())
     pairs = []
@@ -142,7 +144,7 @@ def _translator(name: str) -> _Prepared:
     return _Prepared(textbook(NATIVE), Packed(), program_hash(translator_words(name)), {}, name)
 
 
-def _prepare(recipes: list[Recipe], request: Request) -> list[_Prepared]:
+def _prepare(recipes: list[Recipe], request: StudyRequest) -> list[_Prepared]:
     prepared = []
     with closing(Local(1)) as here:
         for recipe in recipes:
@@ -158,7 +160,7 @@ def _prepare(recipes: list[Recipe], request: Request) -> list[_Prepared]:
     return prepared
 
 
-def _probe(recipe: Recipe, encoders: Packed, request: Request) -> Job:
+def _probe(recipe: Recipe, encoders: Packed, request: StudyRequest) -> Job:
     least, most = _PROBE_SECONDS
     settings = request.settings._replace(timeout=min(max(request.settings.timeout, least), most))
     nameless = Named("", "")
@@ -194,7 +196,7 @@ def _check_settings(repeats: int, settings: Settings) -> None:
             raise InputError(f"{what} needs the task '{task}'")
 
 
-def _check_blockings(request: Request) -> None:
+def _check_blockings(request: StudyRequest) -> None:
     systems = [
         name for name, each in request.instances.items() if not isinstance(each.problem, Board)
     ]

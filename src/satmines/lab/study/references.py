@@ -14,7 +14,7 @@ from satmines.engines import counting
 from satmines.engines.search import Search
 from satmines.engines.systems import counting as system_counting
 from satmines.errors import InputError, SatminesError
-from satmines.lab.study.instances import Instance, Problem
+from satmines.lab.study.instances import BoardOrSystem, Instance
 from satmines.lab.study.job import Job, Send
 from satmines.lab.study.journal import read_runs
 from satmines.lab.study.measure import count_fields, objective_value, verdict_fields
@@ -90,12 +90,12 @@ def _improve(job: Job, send: Send) -> RunFields:
     return {"status": SAT}
 
 
-def _solution(problem: Problem) -> Any:
+def _solution(problem: BoardOrSystem) -> Any:
     batches = Search("auto", choose_solver()).batches(problem, Budget(), limit=1)
     return next((solution for batch in batches for solution in batch), None)
 
 
-def _count(problem: Problem) -> int:
+def _count(problem: BoardOrSystem) -> int:
     if isinstance(problem, Board):
         return counting.count(problem, Budget())
     try:

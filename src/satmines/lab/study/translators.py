@@ -14,7 +14,7 @@ from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 from satmines.solvers.choice import EXEC
 from satmines.solvers.outside import form_of, handed_over, split_command
-from satmines.solvers.program import UnsupportedError, running, scratch_folder
+from satmines.solvers.program import DeclinedError, running, scratch_folder
 from satmines.solvers.session import Session
 
 _HEADER = re.compile(rb"^p[ \t]+cnf[ \t]+(\d{1,9})[ \t]+(\d{1,10})[ \t\r]*$", re.M)
@@ -85,7 +85,7 @@ def translate(
         with off_the_clock():
             verdict = _VERDICT.search(text)
             if verdict and verdict[1] == b"UNSUPPORTED":
-                raise UnsupportedError(f"{who} cannot take this formula: it says UNSUPPORTED")
+                raise DeclinedError(f"{who} cannot take this formula: it says UNSUPPORTED")
             if run.status not in _STATUSES:
                 raise SolverError(run.failure())
             try:

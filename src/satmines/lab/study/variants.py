@@ -1,4 +1,4 @@
-"""The recipes of a study: those that were named, and their sweeps and ablations."""
+"""The recipes of a study: those that were named, and their variants and ablations."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,15 +30,15 @@ def study_recipes(
         recipes = defaults.RECIPES if plain else [DEFAULT_RECIPE]
         encodings = defaults.ENCODINGS if plain else []
     named = [recipe if isinstance(recipe, Recipe) else load_recipe(recipe) for recipe in recipes]
-    swept = [
+    variants = [
         _changed(recipe, dict(zip(varied, values, strict=True)))
         for recipe in [*named, *map(textbook, encodings)]
         for values in itertools.product(*varied.values())
     ]
-    ablations = [ablation for recipe in swept if ablate for ablation in _ablations(recipe)]
+    ablations = [ablation for recipe in variants if ablate for ablation in _ablations(recipe)]
     if ablate and not ablations:
         raise InputError("there is no step to undo: this is the textbook recipe")
-    return swept + ablations
+    return variants + ablations
 
 
 def _ablations(recipe: Recipe) -> Iterator[Recipe]:

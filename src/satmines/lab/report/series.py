@@ -1,4 +1,4 @@
-"""Find the sweeps in a study: contenders that differ only in one parameter of an encoder."""
+"""Series of contenders that differ only in one parameter of an encoder."""
 
 import json
 from typing import Any, NamedTuple
@@ -8,22 +8,22 @@ from satmines.lab.report.statistics import Contender
 _PARTS = ("clues", "total")
 
 
-class Line(NamedTuple):
+class Series(NamedTuple):
     label: str
     points: list[tuple[Any, Contender]]  # each value of the parameter, and who had it
 
 
-def find_sweeps(contenders: list[Contender]) -> dict[str, list[Line]]:
+def find_series(contenders: list[Contender]) -> dict[str, list[Series]]:
     """By the parameter's name. It may vary in the clues' encoder, in the total's, or in both."""
     known = [(contender, _settings(contender)) for contender in contenders]
     names = {key.partition(".")[2] for _, settings in known for key in settings if "." in key}
-    sweeps = {}
+    by_parameter = {}
     for name in sorted(names):
         keys = [f"{part}.{name}" for part in _PARTS]
         choices = (keys[:1], keys[1:], keys)
         if lines := [line for varied in choices for line in _lines(known, varied)]:
-            sweeps[name] = lines
-    return sweeps
+            by_parameter[name] = lines
+    return by_parameter
 
 
 def _settings(contender: Contender) -> dict[str, Any]:
@@ -35,7 +35,7 @@ def _settings(contender: Contender) -> dict[str, Any]:
     return plain | {"solver": contender.solver}
 
 
-def _lines(known: list[tuple[Contender, dict[str, Any]]], varied: list[str]) -> list[Line]:
+def _lines(known: list[tuple[Contender, dict[str, Any]]], varied: list[str]) -> list[Series]:
     alike: dict[frozenset[tuple[str, Any]], dict[Any, Contender]] = {}
     for contender, settings in known:
         if all(key in settings and settings[key] == settings[varied[0]] for key in varied):
@@ -48,5 +48,5 @@ def _lines(known: list[tuple[Contender, dict[str, Any]]], varied: list[str]) -> 
     for rest, points in series.items():
         encoder = f"{' and '.join(parts)}: {dict(rest).get(parts[0])}"
         others = sorted(f"{key}={value}" for key, value in rest - shared if key not in parts)
-        lines.append(Line(", ".join([encoder, *others]), list(points.items())))
+        lines.append(Series(", ".join([encoder, *others]), list(points.items())))
     return lines

@@ -12,7 +12,7 @@ MOST_FAMILIES = 24  # that are tested and shown; families.csv ranks them all
 
 
 @dataclass(frozen=True, eq=False)
-class Analysis:
+class Summary:
     standings: Standings
     families: list[Group]
     groups: list[Group]  # all the boards, then the largest families if there are several
@@ -52,7 +52,7 @@ class Analysis:
         return f"{first} {'is' if self.baseline else 'has the least PAR-2, and is'} {said}"
 
 
-def analyse(standings: Standings, view: View) -> Analysis:
+def summarise(standings: Standings, view: View) -> Summary:
     families, whole = by_family(standings), every_board(standings)
     shown = largest(families, MOST_FAMILIES) if len(families) > 1 else []
     baseline = None if view.baseline is None else standings.named(view.baseline)
@@ -63,18 +63,18 @@ def analyse(standings: Standings, view: View) -> Analysis:
             *paired_tests(standings, shown, baseline),
         ]
     except ImportError:
-        return Analysis(standings, families, [whole, *shown], None, baseline, duel)
-    return Analysis(standings, families, [whole, *shown], pairs, baseline, duel)
+        return Summary(standings, families, [whole, *shown], None, baseline, duel)
+    return Summary(standings, families, [whole, *shown], pairs, baseline, duel)
 
 
 def p_text(p: float) -> str:
     return f"{p:.2g}" if p >= 1e-4 else f"{max(p, 1e-300):.0e}"
 
 
-def untested_text(analysis: Analysis) -> str:
-    if analysis.pairs is None:
+def untested_text(summary: Summary) -> str:
+    if summary.pairs is None:
         return "The tests need scipy."
-    return f"A test needs two contenders and {FEWEST_BOARDS} different {analysis.standings.noun}s."
+    return f"A test needs two contenders and {FEWEST_BOARDS} different {summary.standings.noun}s."
 
 
 def _some(names: list[str], most: int = 6) -> str:
