@@ -4,9 +4,11 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Sequence
+from itertools import repeat
+from typing import Any
 
 from satmines.errors import printable
-from satmines.lab.report.statistics import Spread, Standings, median
+from satmines.lab.report.statistics import Standings, median
 from satmines.lab.report.summary import Summary
 from satmines.lab.report.tables import with_ranks
 from satmines.lab.study.record import ANSWERS, ERROR, STATUSES
@@ -15,53 +17,40 @@ _FAILURES = [status for status in STATUSES if status not in (*ANSWERS, ERROR)]
 
 
 def ranking_csv(standings: Standings) -> str:
-    head = ["rank", "recipe", "solver", "solved", "runs"]
-    head += [f"{part}_{standings.cost.column}" for part in ("par2", *Spread._fields)]
-    head += ["median_clauses", "median_conflicts", "peak_memory_mb", *_FAILURES]
-    head += ["settled", "median_proof_bytes", "median_variables", "median_encode_seconds"]
-    head += ["best_found"]
-    return _csv(
-        [*head, *(f"{figure}_instances" for figure in standings.shared)],
-        (
-            [
-                *(rank, c.recipe, c.solver, c.solved, c.runs, c.par2),
-                *map(float, c.overall),
-                *(c.medians.get("clauses"), c.conflicts, c.peak_memory_mb),
-                *(c.failures[status] for status in _FAILURES),
-                *(
-                    c.settled.sum(),
-                    c.proof_bytes,
-                    *map(c.medians.get, ("variables", "encode_seconds")),
-                ),
-                c.best_found if c.objectives else None,
-                *standings.shared.values(),
-            ]
-            for rank, c in with_ranks(standings)
-        ),
-    )
+    unit = standings.cost.column
+    rows = [
+        {"rank": rank, "recipe": c.recipe, "solver": c.solver, "solved": c.solved, "runs": c.runs}
+        | {f"par2_{unit}": c.par2}
+        | {f"{part}_{unit}": float(value) for part, value in c.overall._asdict().items()}
+        | {"median_clauses": c.medians.get("clauses"), "median_conflicts": c.conflicts}
+        | {"peak_memory_mb": c.peak_memory_mb}
+        | {status: c.failures[status] for status in _FAILURES}
+        | {"settled": c.settled.sum(), "median_proof_bytes": c.proof_bytes}
+        | {f"median_{figure}": c.medians.get(figure) for figure in standings.shared}
+        | {"best_found": c.best_found if c.objectives else None}
+        | {f"{figure}_instances": count for figure, count in standings.shared.items()}
+        for rank, c in with_ranks(standings)
+    ]
+    return _csv(list(rows[0]), (row.values() for row in rows))
 
 
 def boards_csv(standings: Standings) -> str:
-    head = ["board", "recipe", "solver", "clauses"]
-    head += [f"{part}_{standings.cost.column}" for part in Spread._fields]
-    return _csv(
-        [*head, "family", "settled", "bound", "variables", "encode_seconds", "objective"],
-        (
-            [board, contender.recipe, contender.solver, *figures]
-            for contender in standings.ranked
-            for board, *figures in zip(
-                standings.boards,
-                contender.clauses.tolist(),
-                *(part.tolist() for part in contender.by_board),
-                standings.families,
-                contender.settled.tolist(),
-                standings.bounds,
-                *(median(contender.figures[f]).tolist() for f in ("variables", "encode_seconds")),
-                map(contender.objectives.get, standings.boards),
-                strict=True,
-            )
-        ),
-    )
+    rows: list[Iterable[object]] = []
+    for c in standings.ranked:
+        columns: dict[str, Any] = {
+            "board": standings.boards,
+            "recipe": repeat(c.recipe),
+            "solver": repeat(c.solver),
+            "clauses": c.clauses,
+            **{f"{part}_{standings.cost.column}": v for part, v in c.by_board._asdict().items()},
+            "family": standings.families,
+            "settled": c.settled,
+            "bound": standings.bounds,
+            **{figure: median(c.figures[figure]) for figure in ("variables", "encode_seconds")},
+            "objective": map(c.objectives.get, standings.boards),
+        }
+        rows += zip(*columns.values(), strict=False)
+    return _csv(list(columns), rows)
 
 
 def families_csv(summary: Summary) -> str:
@@ -88,7 +77,7 @@ def pairs_csv(summary: Summary) -> str:
     )
 
 
-def _csv(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def _csv(head: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(head)

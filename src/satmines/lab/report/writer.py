@@ -17,7 +17,7 @@ from satmines.lab.report.summary import Summary, summarise
 from satmines.lab.report.tables import ranking, winners
 from satmines.lab.study.journal import JOURNAL, read_runs
 from satmines.lab.study.record import Run
-from satmines.lab.study.references import read_references
+from satmines.lab.study.references import REFERENCES
 from satmines.lab.study.scope import SCOPE, Scope, load_scope
 from satmines.lab.study.view import View
 from satmines.runtime.files.output import open_output
@@ -59,7 +59,8 @@ def report(
         raise InputError(f"{path / JOURNAL}: no run has finished yet")
     scope = load_scope(path, recorded)
     view = scope.view.changed(cost, baseline, pair)
-    return write_report(path, scope, recorded, read_references(path), view)
+    references = read_runs(path, REFERENCES) if (path / REFERENCES).is_file() else []
+    return write_report(path, scope, recorded, references, view)
 
 
 def write_report(

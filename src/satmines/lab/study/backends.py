@@ -56,10 +56,8 @@ class Servers:
     """Fork servers, kept apart by solver library so that no run is charged for another's memory."""
 
     def __init__(self, idle_seconds: float) -> None:
-        self._by_library = {
-            solver.library: ForkServers(idle_seconds) for solver in STUDY_SOLVERS.values()
-        }
-        self._by_library[None] = ForkServers(idle_seconds)
+        libraries = [None, *(solver.library for solver in STUDY_SOLVERS.values())]
+        self._by_library = {library: ForkServers(idle_seconds) for library in libraries}
 
     def of(self, job: Job) -> ForkServers:
         return self._by_library[job.library]

@@ -77,16 +77,17 @@ class Dependencies:
     def _function_parts(self, function: FunctionType) -> Iterator[Any]:
         code = function.__code__
         yield from (function.__defaults__, function.__kwdefaults__, vars(function))
+        cells = []
         for cell in function.__closure__ or ():
             with contextlib.suppress(ValueError):  # not assigned yet
-                yield cell.cell_contents
+                cells.append(cell.cell_contents)
+        yield from cells
         if _is_installed(code.co_filename):
             yield from (function.__qualname__, _file_hash(code.co_filename))
             return
         self._is_own(function.__module__)
         yield code
         names = sorted(set(_names(code)))
-        cells = (_contents(cell) for cell in function.__closure__ or ())
         yield from (function.__globals__.get(name) for name in names)
         # A module's attribute is among the names too, and so is a module that the body imports.
         reached = [*cells, *map(function.__globals__.get, names)]
@@ -116,11 +117,6 @@ def _object_parts(value: Any) -> Iterator[Any]:
             yield wrapped
         reduced = value.__reduce_ex__(4)
         yield from (list(p) if isinstance(p, Iterator) else p for p in reduced)
-
-
-def _contents(cell: Any) -> Any:
-    with contextlib.suppress(ValueError):
-        return cell.cell_contents
 
 
 def _names(code: CodeType) -> Iterator[str]:

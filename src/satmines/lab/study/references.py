@@ -6,7 +6,6 @@ A model proves itself, but "no solution", a finished enumeration, a count and "o
 import time
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 from satmines.compiler.recipes import DEFAULT_RECIPE, load_recipe
@@ -16,7 +15,6 @@ from satmines.engines.systems import counting as system_counting
 from satmines.errors import InputError, SatminesError
 from satmines.lab.study.instances import BoardOrSystem, Instance
 from satmines.lab.study.job import Job, Send
-from satmines.lab.study.journal import read_runs
 from satmines.lab.study.measure import count_fields, objective_value, verdict_fields
 from satmines.lab.study.record import (
     CRASH,
@@ -37,10 +35,6 @@ from satmines.solvers.choice import choose_solver
 REFERENCES = "references.jsonl"
 EXACT = "exact"  # stands for the recipe's name and hash
 _SECONDS = 3.0  # for one board: most take milliseconds, and the rest seldom end in a minute
-
-
-def read_references(folder: Path) -> list[Run]:
-    return read_runs(folder, REFERENCES) if (folder / REFERENCES).is_file() else []
 
 
 def unconfirmed(runs: list[Run], references: list[Run]) -> list[Run]:
