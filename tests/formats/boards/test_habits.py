@@ -24,10 +24,10 @@ def test_typed_files_have_their_counts(name):
 
 # The text, its rows and total, and a part of the line that says what was read ("" for no line).
 READINGS = [
-    ("000000\n#11111\n###1##\n######\n", "000000 .11111 ...1.. ......", None, ""),
+    ("000000\n#11111\n###1##\n######\n", "000000 .11111 ...1.. ......", None, "line 2 for a row"),
     ("# by me\n#1\n#\n##\n# the end\n", ".1 ..", None, ""),
     ("Puzzle 3\n###\n#1#\n", "... .1.", None, "line 1 for a title"),
-    ("2 3\n# # #\n# 1 #\n", "... .1.", None, ""),
+    ("2 3\n# # #\n# 1 #\n", "... .1.", None, "'#' for closed; --symbols '#=safe'"),
     ("3 9\n2\n#########\n#1#######\n#########\n", f"{'.' * 9} .1{'.' * 7} {'.' * 9}", 2, "total"),
     ("2\n###\n#1#\n", "... .1.", 2, "the 2 on line 1 for the total"),
     ("# # #\n1 3 2\n# # #\n", "... 132 ...", None, "line 2 for a row"),
@@ -40,6 +40,26 @@ READINGS = [
     ("1 3\n#1.\n1..\n", "1..", None, ""),
     ("2 2\n# -\n- 1\n", "o. .1", None, "'#' for a hole"),
     ("# mines: 2\n1..\n", "1..", None, "no total from the comment on line 1"),
+    # Comments that the first release skipped, though they have about the grid's width.
+    ("2 3 1\n1,.,.\n#.,2,1\n.,1,0\n", "1.. .10", 1, ""),
+    ("1,.,.\n#.,2,1\n.,1,0\n", "1.. .10", None, "line 2 for a comment"),
+    ("#7,,\n,,1\n1,,\n", "..1 1..", None, "line 1 for a comment"),
+    ("#TODO,,\n,,1\n1,,\n", "..1 1..", None, ""),
+    ("#XXX, see row\n. . 0\n1 . .\n", "..0 1..", None, ""),
+    ("1 3\n1 . .\n#BEWARE! wrong clue\n", "1..", None, ""),
+    ("1 . .\n#BEWARE! wrong clue\n", "1..", None, ""),
+    ("#---\n.1..\n", ".1..", None, "line 1 for a comment"),
+    ("####\n1221\n....\n", "1221 ....", None, "line 1 for a comment"),
+    ("# # #\n1 . .\n", "1..", None, "line 1 for a comment"),
+    ("% b\n* 1\n", "*1", None, "line 1 for a comment"),
+    ("# b\n* 1\n", "*1", None, "line 1 for a comment"),
+    (",1\n1,\n# 2024-01-02\n", ".1 1.", None, "line 3 for a comment"),
+    # Readings that may surprise.
+    ("#2\n2*\n", ".2 2*", None, "line 1 for a row, not for a comment"),
+    (",1,\n1,,\n", ".1. 1..", None, "the last column, empty in every row"),
+    ("2 3\n,1,\n1,,\n", ".1. 1..", None, ""),
+    (".6.\n...\n...\n", ".6. ... ...", None, "Fill-a-Pix"),
+    (".5.\n...\n...\n", ".5. ... ...", None, ""),
     ("MM\n22\n", "** 22", None, ""),
     ("01.\n01?\n", "01. 01.", None, "'.' and '?' for closed"),
     ("    \n1221\n????\n", "1221 ....", None, "a line of spaces"),
@@ -66,7 +86,7 @@ READINGS = [
     (".123\n1.1.\n2..2\n31..\n", ".123 1.1. 2..2 31..", None, "an edge that counts up"),
     ("2 3 1\n  1 2 3\n1 . . .\n2 . 1 .\n", "... .1.", 1, "labels"),
     (",1,2\n1,,\n2,,\n", ".12 1.. 2..", None, "for clues, not for labels"),
-    ("3 4\n. 1 2 3\n1 . . .\n2 . . .\n", ".123 1... 2...", None, ""),
+    ("3 4 2\n. 1 2 3\n1 . . .\n2 . . .\n", ".123 1... 2...", 2, ""),
     ("0,1,2,3\n,,,\n", "0123 ....", None, "an edge that counts up"),
     # Other formats.
     ("1\t\t\t1\n\t\t\t\n1\t\t\t1\n", "1..1 .... 1..1", None, ""),

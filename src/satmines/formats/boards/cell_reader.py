@@ -54,7 +54,9 @@ class CellReader(dict[str | int, int]):
         meanings, choices = self._meanings, []
         if self._seen_as(None) == ["#"] and (holes or not self._seen_as(CLOSED)):
             meanings["#"] = SAFE if self._seen_as(CLOSED) else CLOSED
-            choices += ["took '#' for a hole"] * (meanings["#"] == SAFE)
+            if holes:
+                as_closed = "took '#' for closed; --symbols '#=safe' reads it as a hole"
+                choices.append("took '#' for a hole" if meanings["#"] == SAFE else as_closed)
         closed = self._seen_as(CLOSED)
         assumed = set(closed) - set(self._symbols.named)
         if self._seen_as(None):

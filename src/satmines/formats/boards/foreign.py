@@ -22,6 +22,7 @@ _CERTAIN = {
     ),
 }
 _LIKELY = {
+    "a Mosaic ID, in which a clue counts its own cell": rb"^\d+x\d+(?:h\d)?:[0-9a-z]+$",
     "a solver's answer": rb"^(?:s )?(?:UN)?SAT(?:ISFIABLE)?$",
     "a web page or other markup": rb"(?i)^[ \t]*<(?:!doctype|\?xml|html|body|table|div|svg)\b",
     "a game ID, such as those of Simon Tatham's Mines, which hold mines and not clues": (

@@ -1,10 +1,8 @@
-"""Which comments and titles are rows after all. No line is dropped that could be a row.
+"""Which comments and titles are rows after all.
 
-"#" starts a comment, but it is also a common symbol for a closed cell. Words decide first, then
-whether the grid uses the symbol, then the width.
+A comment is a row if it is a full row of cells and its mark is one of the grid's symbols.
 """
 
-import itertools
 import re
 from collections import Counter
 
@@ -16,7 +14,8 @@ from satmines.formats.text import PADDING, Line, Text
 from satmines.model.cells import CLOSED
 
 # Such as #REF! or #N/A. Each language has its own, but all are one word in capitals.
-_SPREADSHEET_ERROR = r'\s*"?#([^\s,;"#]{2,20})"?( *[,;\t]|\s|$)'
+_SPREADSHEET_ERROR = r'\s*"?#(\W?[A-Z\xc0-\xde\u0400-\u042f/0]{3,20}[!?]|N/?[ADV])"?([\s,;]|$)'
+_LONE_NUMBER = rf'"?\d+[{PADDING}]*'
 
 
 def sort_lines(
@@ -26,7 +25,7 @@ def sort_lines(
     comments = [line for line in lines if line.is_comment]
     plain = [line for line in lines if not line.is_comment]
     # Where all rows start with "#", only they can show what a row looks like.
-    is_all_header = len(plain) <= 2 and all(x.text.strip(PADDING).isdecimal() for x in plain)
+    is_all_header = len(plain) <= 2 and all(re.fullmatch(_LONE_NUMBER, x.text) for x in plain)
     typical = _commonest(comments, symbols) if not plain or (is_all_header and not header) else []
     if plain and not all(symbols.knows(re.sub(f"[#{PADDING}]", "", x.text)) for x in typical):
         typical = []
@@ -43,8 +42,7 @@ def sort_lines(
 
 def _commonest(comments: list[Line], symbols: Symbols) -> list[Line]:
     """Of the comments with no words, those of the commonest length."""
-    marked = (x for x in comments if x.text.lstrip(PADDING)[0] in ("#", *symbols.named))
-    lines = [x for x in marked if _is_error(x) or not has_words(x.text)]
+    lines = [x for x in comments if _mark(x) in ("#", *symbols.named) and not has_words(x.text)]
     lengths = Counter(len(line.text) for line in lines if len(line.text) > 1).most_common(1)
     return [line for length, _ in lengths for line in lines if len(line.text) == length]
 
@@ -57,75 +55,49 @@ def _among_comments(
     header: Header | None,
     width: int,
 ) -> tuple[list[Line], tuple[str, ...]]:
-    widths = {line: count for line in comments if (count := _cell_count(line, splitter))}
-    if not any(count > 1 or count == width for count in widths.values()):
+    near = {line: cells for line in comments if (cells := _as_cells(line, splitter, width))}
+    if not near:
         return [], ()
     used = {symbols.spelling(cell) for cell in set().union(*map(splitter.cells, plain))}
-    has_closed = any(symbols.meaning(symbol) == CLOSED for symbol in used)
+    allowed = used | set("#%xX" if splitter.separator == PACKED else "#%")
+    known = {x for x in near if symbols.knows(set(map(symbols.spelling, near[x])) - allowed)}
+    full = [line for line in near if len(near[line]) == width]
+    hashed = [line for line in full if line in known and _mark(line) == "#"]
     is_complete = header is not None and len(plain) >= header.rows
-    worded = {line.number for line in comments if line not in widths}
-    some_fit = width in widths.values()
 
-    def is_near(line: Line) -> bool:
-        has_gaps = splitter.separator == PACKED and " " in line.text
-        return 2 * abs(widths[line] - width) <= width and not has_gaps
-
-    def is_known(line: Line) -> bool:
-        return symbols.knows(set(splitter.cells(line)) - used - {"#", '"#"'})
-
-    def is_row(line: Line) -> bool:
-        content, fits = line.text.strip(PADDING), widths[line] == width and is_near(line)
-        mark = content[0]
-        if _is_error(line):
-            return fits or (
-                splitter.separator in DELIMITERS and f"!{splitter.separator}" in content
-            )
-        if mark in used or mark in symbols.named:
-            return fits or (is_near(line) and content != mark and is_known(line))  # a faulty row
-        if not (has_closed or is_complete):  # the mark would be the symbol for a closed cell
-            is_faulty = (
-                is_near(line)
-                and mark == "#"
-                and is_known(line)
-                and (some_fit or not _is_ruler(line))
-            )
-            return (fits and content != "%") or (is_faulty and content != mark)
-        # The grid has no need of the mark, so only a perfect fit casts doubt on the comment.
-        if not (fits and mark == "#"):
-            return False
-        if splitter.separator in DELIMITERS and content != mark:
-            return True
-        if not is_known(line):
-            return False
-        if is_complete:
-            return width > 1 and not (splitter.separator == PACKED and has_closed)
-        # A ruler beside words frames them. So does one round a grid that has its own 0 and closed.
-        is_outside = "0" in used and not plain[0] < line < plain[-1]
-        frames = is_outside or not worded.isdisjoint({line.number - 1, line.number + 1})
-        return header is not None or not (content == mark or (frames and _is_ruler(line)))
-
-    rows = list(filter(is_row, widths))
-    if header:  # its size confirms the choice
-        return rows, ()
-    if rows and plain and "#" not in used and all(map(_is_ruler, rows)):
-        return rows, (f"took line {rows[0].number} for a row, not for a comment",)
-    close = (x for x in sorted(widths.keys() - rows) if is_near(x) and x.text.strip(PADDING)[1:])
-    return rows, tuple(f"took line {x.number} for a comment" for x in itertools.islice(close, 1))
+    shown = used | symbols.named.keys()
+    needs_closed = not is_complete and not any(symbols.meaning(s) == CLOSED for s in used)
+    marks = shown | {"#"} if needs_closed and (hashed or len(known) > 1) else shown
+    rows = {x for x in full if _mark(x) in marks and symbols.spelling(near[x][0]) == _mark(x)}
+    if splitter.separator != PACKED and width > 1:  # nobody spaces a comment out in that way
+        filler = PADDING if header else PADDING + "#"  # with no header, "# # #" is a ruler
+        rows.update(line for line in hashed if line.text.strip(filler) not in ("", "#"))
+    if is_complete:
+        return list(rows), ()
+    rows.update(line for line in full if width > 1 and re.match(_SPREADSHEET_ERROR, line.text))
+    if header:  # it lacks rows, and its size confirms the choice
+        return list(rows.union(hashed)), ()
+    skipped = [line for line in near if line not in rows and len(line.text.strip(PADDING)) > 1]
+    # A row with a cell too few or too many must be reported.
+    rows.update(line for line in skipped if line in known and _mark(line) in marks)
+    if rows and plain and "#" in marks - shown:
+        return list(rows), (f"took line {min(rows).number} for a row, not for a comment",)
+    return list(rows), tuple(f"took line {x.number} for a comment" for x in skipped[:1])
 
 
-def _cell_count(line: Line, splitter: Splitter) -> int:
-    """How many cells the comment has as a row, or 0 if it is not made of cells."""
+def _as_cells(line: Line, splitter: Splitter, width: int) -> str | list[str]:
+    """The comment as a row, if it has no words and about the grid's width."""
     cells = splitter.cells(line)
-    if _is_error(line):
-        return len(cells)
-    if splitter.separator in DELIMITERS and len(cells) > 1 and " " not in cells[0].strip():
-        # As in "#oops,1,,": a word beside a clue is a faulty cell.
+    if 2 * abs(len(cells) - width) > width:
+        return []
+    short = [len(c.strip(' "').removeprefix("-").removesuffix(".0")) <= 1 for c in {*cells[1:]}]
+    if re.match(_SPREADSHEET_ERROR, line.text):
+        return cells if splitter.separator in DELIMITERS or all(short) else []
+    if splitter.separator in DELIMITERS:  # a word beside a clue is a faulty cell
         has_clue = any(len(field.strip(' "')) == 1 for field in cells[1:])
-        return len(cells) if has_clue or not has_words(line.text) else 0
-    lengths = (len(cell.strip(' "').removeprefix("-").removesuffix(".0")) for cell in set(cells))
-    return (
-        0 if max(lengths, default=0) > 1 or "`" in line.text or has_words(line.text) else len(cells)
-    )
+        return cells if has_clue or not has_words(line.text) else []
+    has_gaps = splitter.separator == PACKED and " " in line.text
+    return cells if all(short) and not (has_gaps or has_words(line.text)) else []
 
 
 def _could_be_packed_row(title: str, width: int) -> bool:
@@ -135,12 +107,5 @@ def _could_be_packed_row(title: str, width: int) -> bool:
     return not has_words(title) or len(re.findall(r"[.?#*]", title)) > 1
 
 
-def _is_ruler(line: Line) -> bool:
-    return not line.text.strip(PADDING + "#%")
-
-
-def _is_error(line: Line) -> bool:
-    if not (found := re.match(_SPREADSHEET_ERROR, line.text)) or not found[1].isupper():
-        return False
-    is_field = found[2].strip(" ") != ""
-    return is_field or re.fullmatch(r"N/A|\W?[^\W\d]{3,}(?:/0)?[!?]", found[1]) is not None
+def _mark(line: Line) -> str:
+    return line.text.lstrip(PADDING)[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from satmines.errors import InputError, plural
 from satmines.formats.boards.cell_reader import CellReader, UnclearSymbolError
 from satmines.formats.boards.grid_header import Header
-from satmines.formats.boards.grid_splitter import PACKED, SPACES, Splitter, splitter_for
+from satmines.formats.boards.grid_splitter import DELIMITERS, PACKED, SPACES, Splitter, splitter_for
 from satmines.formats.boards.symbols import Symbols
 from satmines.formats.text import Line, Text
 from satmines.model.cells import Cells
@@ -93,6 +93,8 @@ def _read(
     cells, more = reader.cells(rows, holes=header is not None and separator != PACKED)
     if separator in (PACKED, SPACES) and splitter and not header and 0 not in cells:
         more += _blank_row(text, len(lines[0].text))
+    if separator in DELIMITERS and not header and all(x.text.endswith(separator) for x in lines):
+        more += ("took the last column, empty in every row, for cells",)
     return Rows(cells, lines, choices + more)
 
 

@@ -11,7 +11,7 @@ from satmines.errors import InputError, quoted
 from satmines.formats.boards.cell_reader import UnclearSymbolError
 from satmines.formats.boards.detection import detect, read_as
 from satmines.formats.boards.origin import origin_in
-from satmines.formats.boards.reading import Reading, summary
+from satmines.formats.boards.reading import Reading, clues_are_in_range, summary
 from satmines.formats.boards.symbols import SymbolMap, Symbols
 from satmines.formats.boards.titles import without_titles
 from satmines.formats.names import BOARD_FORMATS, check_name
@@ -125,9 +125,15 @@ def board_in(
     as_written = mines is ... and not symbols and not ignore_flags
     total = reading.board.mines if mines is ... else mines
     board = Board(cells, total, origin=origin_in(data) if as_written else None)
-    if notify and reading.choices:
-        notify(f"{name}: read as {summary(board)} ({'; '.join(reading.choices)})")
+    if notify and (notes := reading.choices + _other_puzzle(board)):
+        notify(f"{name}: read as {summary(board)} ({'; '.join(notes)})")
     return board
+
+
+def _other_puzzle(board: Board) -> tuple[str, ...]:
+    is_bare = board.mines is None and min(board.cells.shape) > 2 and board.cells.min() == CLOSED
+    note = "a clue is larger than its neighbours can hold; in Fill-a-Pix it counts its own cell"
+    return (note,) if is_bare and not clues_are_in_range(board.cells) else ()
 
 
 def _reading(data: bytes, name: str, format: str | None, symbols: Symbols) -> Reading:
