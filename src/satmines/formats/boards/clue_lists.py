@@ -1,14 +1,11 @@
 """What `triples` and `tuple` share: a size, a total and a list of (row, column, value)."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from satmines.formats.numerals import integers, offset_of_integer, records_text
 from satmines.formats.text import Text
 from satmines.model.board import Board
 from satmines.model.cells import CLOSED, Cells, place_name
-from satmines.runtime.arrays import Ints
 
 NUMBER = rb"[-+]?[0-9]{1,9}+(?![0-9])"
 
@@ -34,23 +31,13 @@ def place_clues(text: Text, start: int, end: int, rows: int, cols: int) -> Cells
     places = (row - 1) * cols + col - 1
     cells.reshape(-1)[places] = value
     if (overwritten := cells.reshape(-1)[places] != value).any():
-        _refuse_conflict(
-            text, clues, np.flatnonzero(places == places[overwritten.argmax()]), line_of
-        )
+        same_cell = places == places[overwritten.argmax()]
+        first = int(same_cell.argmax())
+        second = int((same_cell & (value != value[first])).argmax())
+        place = place_name(int(row[first]) - 1, int(col[first]) - 1)
+        one, other = (f"{value[index]} on line {line_of(index)}" for index in (first, second))
+        raise text.error(line_of(second), f"{place} has two clues: {one} and {other}")
     return cells
-
-
-def _refuse_conflict(
-    text: Text, clues: Ints, same_cell: Ints, line_of: Callable[[int], int]
-) -> None:
-    first = int(same_cell[0])
-    second = int(same_cell[(clues[same_cell, 2] != clues[first, 2]).argmax()])
-    row, col, value = clues[second].tolist()
-    raise text.error(
-        line_of(second),
-        f"{place_name(row - 1, col - 1)} has two clues: {clues[first, 2]} on line "
-        f"{line_of(first)} and {value} on line {line_of(second)}",
-    )
 
 
 def clues_text(board: Board, pattern: str) -> str:

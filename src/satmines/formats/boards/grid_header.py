@@ -79,11 +79,9 @@ def find_header(text: Text, lines: list[Line]) -> Header | None:
         return Header((first[0],), rows, cols, total[0] if total else None)
     sizes = [int(found[1]) for line in first[:2] if (found := _ALONE.fullmatch(line.text))]
     packed_rows = len(sizes) == 2 and sizes[0] >= 100 and len({len(x.text) for x in first}) == 1
-    return (
-        Header(tuple(first[:2]), sizes[0], sizes[1])
-        if len(sizes) == 2 and not packed_rows
-        else None
-    )
+    if len(sizes) < 2 or packed_rows:
+        return None
+    return Header(tuple(first[:2]), sizes[0], sizes[1])
 
 
 def lone_number(lines: list[Line]) -> tuple[int, Line] | None:

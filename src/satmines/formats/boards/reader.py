@@ -10,7 +10,6 @@ import numpy as np
 from satmines.errors import InputError, quoted
 from satmines.formats.boards.cell_reader import UnclearSymbolError
 from satmines.formats.boards.detection import detect, read_as
-from satmines.formats.boards.origin import origin_in
 from satmines.formats.boards.reading import Reading, clues_are_in_range, summary
 from satmines.formats.boards.symbols import SymbolMap, Symbols
 from satmines.formats.boards.titles import without_titles
@@ -21,6 +20,8 @@ from satmines.model.cells import CLOSED, FLAG
 from satmines.runtime.files.input import read_bytes, too_long
 from satmines.runtime.files.paths import PathLike, input_name
 from satmines.runtime.limits import MAX_BOARD_BYTES
+
+_ORIGIN = rb"# (satmines generate --[^\r\n]{1,4096})\r?\n"  # how `generate` starts a file
 
 
 def read(
@@ -42,15 +43,7 @@ def read(
         data, name = path.encode(errors="replace"), quoted(path, longest=60)
     else:
         data, name = read_bytes(path, MAX_BOARD_BYTES), input_name(path)
-    return board_in(
-        data,
-        name,
-        format=format,
-        mines=mines,
-        symbols=symbols,
-        ignore_flags=ignore_flags,
-        notify=notify,
-    )
+    return board_in(data, name, format, mines, symbols, ignore_flags, notify)
 
 
 def parse(
@@ -76,15 +69,7 @@ def parse(
     if len(text) > MAX_BOARD_BYTES:
         raise too_long("the input", MAX_BOARD_BYTES, "<text>")
     data = text.encode(errors="replace") if isinstance(text, str) else bytes(text)
-    return board_in(
-        data,
-        "<text>",
-        format=format,
-        mines=mines,
-        symbols=symbols,
-        ignore_flags=ignore_flags,
-        notify=notify,
-    )
+    return board_in(data, "<text>", format, mines, symbols, ignore_flags, notify)
 
 
 def is_url(argument: str) -> bool:
@@ -96,7 +81,6 @@ def is_url(argument: str) -> bool:
 def board_in(
     data: bytes,
     name: str,
-    *,
     format: str | None = None,
     mines: int | EllipsisType | None = ...,
     symbols: SymbolMap | None = None,
@@ -124,7 +108,8 @@ def board_in(
     cells = np.where(cells == FLAG, np.int8(CLOSED), cells) if ignore_flags else cells
     as_written = mines is ... and not symbols and not ignore_flags
     total = reading.board.mines if mines is ... else mines
-    board = Board(cells, total, origin=origin_in(data) if as_written else None)
+    origin = re.match(_ORIGIN, data) if as_written else None
+    board = Board(cells, total, origin=origin[1].decode(errors="replace") if origin else None)
     if notify and (notes := reading.choices + _other_puzzle(board)):
         notify(f"{name}: read as {summary(board)} ({'; '.join(notes)})")
     return board
