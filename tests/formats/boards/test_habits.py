@@ -125,6 +125,8 @@ def test_the_line_gives_size_clues_and_the_total_in_force():
         ("# a note\n#\n#.1\n..#\n# 12 by 2\n", "#=safe", "o.1 ..o"),
         ("# 2 x 5\n# 1 # # #\n# # # # #\n", "#=closed", ".1... ....."),
         ("%1\n%%\n% a note\n", "%=closed", ".1 .."),
+        ("####\n%1%%\n%%%%\n", "%=closed", ".1.. ...."),
+        ("2 4\n# 2 x 4\n# 1 # #\n# # # #\n", "#=closed", ".1.. ...."),
         ("01x\n01.\n", "x=closed", "01. 01."),
     ],
 )

@@ -65,15 +65,15 @@ def _among_comments(
     hashed = [line for line in full if line in known and _mark(line) == "#"]
     is_complete = header is not None and len(plain) >= header.rows
 
-    shown = used | symbols.named.keys()
-    needs_closed = not is_complete and not any(symbols.meaning(s) == CLOSED for s in used)
+    shown = used | (symbols.named.keys() & map(_mark, near))
+    needs_closed = not is_complete and not any(symbols.meaning(s) == CLOSED for s in shown)
     marks = shown | {"#"} if needs_closed and (hashed or len(known) > 1) else shown
     rows = {x for x in full if _mark(x) in marks and symbols.spelling(near[x][0]) == _mark(x)}
     if splitter.separator != PACKED and width > 1:  # nobody spaces a comment out in that way
         filler = PADDING if header else PADDING + "#"  # with no header, "# # #" is a ruler
         rows.update(line for line in hashed if line.text.strip(filler) not in ("", "#"))
-    if is_complete:
-        return list(rows), ()
+    if header and len(plain) + len(rows & known) >= header.rows:
+        return list(rows & known), ()
     rows.update(line for line in full if width > 1 and re.match(_SPREADSHEET_ERROR, line.text))
     if header:  # it lacks rows, and its size confirms the choice
         return list(rows.union(hashed)), ()
