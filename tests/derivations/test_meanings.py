@@ -16,6 +16,8 @@ ACCEPTED = "s VERIFIED NO CONCLUSION"
 ENCODINGS = [
     "direct",
     "sm-adder",
+    "sm-ggt",
+    "sm-mdd",
     "sm-bdd",
     "sm-bdd,define=true,sort=false",
     "sm-totalizer",

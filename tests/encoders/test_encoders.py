@@ -16,6 +16,7 @@ from satmines.compiler.clues import clue_clauses
 from satmines.compiler.recipes import textbook
 from satmines.compiler.registry import BUILTIN, encoder_for, find_encoder
 from satmines.encoders.builtin import PLAIN
+from satmines.encoders.linear import KINDS
 from satmines.lab.encoder_check import check_encoder
 from satmines.sums.model import Sums
 
@@ -119,12 +120,22 @@ def test_clue_clauses_allow_exactly_the_solutions_of_the_clues():
 
 
 def test_the_docs_make_the_same_claims():
-    table = (ROOT / "docs" / "encodings.md").read_text()
-    rows = re.findall(r"^\| `(\S+)` .*\| ([PpAa? -]+) \|$", table, re.MULTILINE)
-    words = {(True, True): "PA", (True, False): "Pa", (False, True): "pA", (False, False): "pa"}
-    assert dict(rows) == {
-        e.name: " ".join(words.get(e.claims(kind), "??") for kind in e.kinds) for e in PLAIN
+    kinds_of = {
+        "all": set(KINDS),
+        "none": set(),
+        "exactly k": {"exactly"},
+        "counts": {"exactly", "at-most"},
+        "equalities": {"exactly", "weighted-exactly"},
+        "all but weighted equalities": set(KINDS) - {"weighted-exactly"},
     }
+    words, table = "|".join(kinds_of), (ROOT / "docs" / "encodings.md").read_text()
+    rows = re.findall(rf"^\| `(\S+)` .*\| ({words}) \| ({words}) \|$", table, re.MULTILINE)
+    assert sorted(row[0] for row in rows) == sorted(encoder.name for encoder in PLAIN)
+    for name, *stated in rows:
+        encoder = find_encoder(name)
+        for kind in encoder.kinds:
+            claimed = [kind in kinds_of[each] for each in stated]
+            assert claimed == list(map(bool, encoder.claims(kind))), (name, kind)
 
 
 def test_the_command_lists_every_encoder():

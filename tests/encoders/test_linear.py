@@ -24,6 +24,8 @@ TUNED = [
     "sm-totalizer,balance=0,modulus=3",
     "sm-totalizer,balance=0.5,modulus=5,define=true",
     "sm-bdd,sort=false,define=true",
+    "sm-mdd,sort=false,define=true",
+    "sm-ggt,define=true",
 ]
 NAMES = ["auto", *TUNED, *(encoder.name for encoder in BUILTIN if encoder.name != "native")]
 
@@ -105,10 +107,11 @@ def test_each_choice_of_auto_is_right_and_can_be_parsimonious(
 
     for name, most in zip(["DIRECT", "TOTALIZER", "MODULO"], limits, strict=True):
         monkeypatch.setattr(automatic, f"_MOST_{name}_CLAUSES", most)
-    monkeypatch.setattr(automatic, "_MOST_NODES", limits[1])
+    monkeypatch.setattr(automatic, "_LEAST_SHARE", 0)
+    encoder = automatic.automatic(define=relation != "=", diagram_clauses=limits[1])
     row, sink = (list(range(1, 10)), weights, relation, sum(weights) // 2), Sink(9)
     assert_encodes(encode_sum(row[0], relation, row[3], weights), row, 9)
-    automatic.automatic(define=relation != "=").add(row[0], relation, row[3], sink, weights)
+    encoder.add(row[0], relation, row[3], sink, weights)
     with Solver("minisat22", sink.constraints().clauses()) as solver:
         assert len(list(solver.enum_models())) == sum(holds(row, m) for m in all_models(9))
 

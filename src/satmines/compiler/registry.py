@@ -39,6 +39,7 @@ def register_encoder(
     *,
     at_most: Encode | None = None,
     weighted: bool = False,
+    groups: bool = False,
     parameters: Mapping[str, Parameter | Value] | None = None,
     paper: str = "",
     size: str = "",
@@ -51,6 +52,8 @@ def register_encoder(
     It must add clauses for "exactly `bound` of the literals are true", where 0 < bound < n.
     `at_most` is the same for inequalities; given alone, it serves equalities too, as two halves.
     With `weighted`, both get the keyword `weights`. They get each of `parameters` as a keyword.
+    With `groups`, they get that keyword: lists of places in `literals`, each place in one list. The
+    formula already lets at most one literal of a list be true.
     `estimate(n, bound)`, its number of clauses, lets a huge formula be refused before it is built.
     The other keywords are what `satmines encodings` shows. A second call replaces the first.
     """
@@ -59,6 +62,10 @@ def register_encoder(
     functions = [function for function in (encode, at_most) if function is not None]
     if not functions or not all(map(callable, functions)):
         raise InputError(f"encoder '{name}' must be a function of (literals, bound, sink)")
+    if groups and "groups" in (parameters or {}):
+        raise InputError(
+            f"encoder '{name}' asks for the groups, so no parameter can have that name"
+        )
     one_model, propagates = _by_kind(parsimonious), _by_kind(arc_consistent)
     claims = {kind: Claims(one_model.get(kind), propagates.get(kind)) for kind in KINDS}
     install(
@@ -72,6 +79,7 @@ def register_encoder(
             at_most,
             weighted,
             other_claims=claims,
+            grouped=groups,
             parameters={key: _parameter(key, p) for key, p in (parameters or {}).items()},
         )
     )

@@ -7,14 +7,14 @@ from typing import NamedTuple, NoReturn, TypeAlias
 
 from satmines.cnf.constraints import Constraints
 from satmines.cnf.sink import Sink, add_trivial_sum
-from satmines.encoders.linear import EXACTLY, KINDS, Linear, normalised
+from satmines.encoders.linear import EXACTLY, KINDS, Groups, Linear, normalised, ungrouped
 from satmines.encoders.parameters import Parameter, Value, parse_arguments, spelt
 from satmines.errors import InputError, SatminesError, SolverError, printable
 
 # A constraint within both of these is soon built by any encoding, so it needs no estimate.
 _SHORT, _LIGHT = 12, 100
 
-# Called with (literals, bound, sink). Weights and parameters follow as keywords, if it has them.
+# Called with (literals, bound, sink). Any weights, groups and parameters follow as keywords.
 Encode: TypeAlias = Callable[..., None]
 # Called with n and k, and the parameters.
 Estimate: TypeAlias = Callable[..., float]
@@ -51,6 +51,7 @@ class Encoder:
     shortcut: Callable[[Linear], Constraints | None] | None = None
     parameters: Mapping[str, Parameter] = field(default_factory=dict)
     changed: Mapping[str, Value] = field(default_factory=dict)  # the values that are no defaults
+    grouped: bool = False  # it asks for the at-most-one groups
 
     @property
     def kinds(self) -> list[str]:
@@ -108,13 +109,13 @@ class Encoder:
         if rest is not None:
             self.add_linear(rest, sink)
 
-    def add_linear(self, linear: Linear, sink: Sink) -> None:
+    def add_linear(self, linear: Linear, sink: Sink, groups: Groups | None = None) -> None:
         """Encode a constraint in normal form, unless its estimate is past the sink's limit."""
         if (refusal := self.refusal(linear)) is not None:
             raise refusal
         if len(linear.literals) > _SHORT or linear.bound > _LIGHT:
             sink.require_room(self.estimate_for(linear) or 0)
-        self._run(linear, sink)
+        self._run(linear, sink, groups)
 
     def add_exactly(self, literals: Sequence[int], bound: int, sink: Sink) -> None:
         """Encode "exactly `bound`", which may be any number, of literals whose variables differ."""
@@ -154,7 +155,7 @@ class Encoder:
             return self.estimated_clauses(len(linear.literals), linear.bound)
         return self.other_estimate(linear, **self.arguments) if self.other_estimate else None
 
-    def _run(self, linear: Linear, sink: Sink) -> None:
+    def _run(self, linear: Linear, sink: Sink, groups: Groups | None = None) -> None:
         function: Callable[..., object] | None  # a user's function may return anything
         whole = linear.exact and self.encode is not None
         function, parts = (self.encode, [linear]) if whole else (self.at_most, linear.halves())
@@ -163,8 +164,11 @@ class Encoder:
             for part in parts:
                 if sink.proof:
                     sink.proof.start(*part)
-                weights = {"weights": list(part.weights)} if self.weighted else {}
-                given = function(list(part.literals), part.bound, sink, **weights, **self.arguments)
+                asked: dict[str, object] = {"weights": list(part.weights)} if self.weighted else {}
+                if self.grouped:  # the groups say nothing of the negated literals
+                    own = groups if part.literals == linear.literals else None
+                    asked["groups"] = [*map(list, own or ungrouped(part))]
+                given = function(list(part.literals), part.bound, sink, **asked, **self.arguments)
                 if given is not None and isinstance(given, Iterable):
                     raise TypeError(
                         "it must give its clauses to the sink, not return or yield them"

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from satmines.cnf.constraints import negated
 from satmines.runtime.decimals import decimal
@@ -15,6 +15,10 @@ AT_MOST = "at-most"
 WEIGHTED_EXACTLY = "weighted-exactly"
 WEIGHTED_AT_MOST = "weighted-at-most"
 KINDS = (EXACTLY, AT_MOST, WEIGHTED_EXACTLY, WEIGHTED_AT_MOST)
+
+# Lists of places in a constraint's literals, with each place in one list. The formula lets at most
+# one literal of a list be true.
+Groups: TypeAlias = list[list[int]]
 
 _LONGEST_SHOWN = 24  # digits of a bound in a message
 
@@ -59,6 +63,10 @@ class Linear(NamedTuple):
             bound = f"about 10^{len(bound) - 1}"
         what = " weighted literals" if self.weighted else ""
         return f"{'exactly' if self.exact else 'at most'} {bound} of {len(self.literals)}{what}"
+
+
+def ungrouped(linear: Linear) -> Groups:
+    return [[place] for place in range(len(linear.literals))]
 
 
 def normalised(

@@ -41,8 +41,8 @@ def encode(
     define: bool,
     exact: bool,
 ) -> None:
-    counter = _Counter(sink, exact, define or exact, ordered=max(weights) > 1)
-    tree = partial(_fold_tree, len(literals), arity, balance)
+    counter = Counter(sink, exact, define or exact, ordered=max(weights) > 1)
+    tree = partial(fold_tree, len(literals), arity, balance)
     if modulus == 1:
         before = list(accumulate(weights, initial=0))
 
@@ -60,7 +60,7 @@ def encode(
         counter.compare(root, *divmod(bound, modulus))
 
 
-def _fold_tree(
+def fold_tree(
     size: int,
     arity: int,
     balance: float,
@@ -102,7 +102,7 @@ class _Digits(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Counter:
+class Counter:
     sink: Sink
     exact: bool
     both_ways: bool  # otherwise a node may count too many, which an upper bound can allow
@@ -220,7 +220,7 @@ def linear_estimate(linear: Linear, **arguments: float) -> float:
             here += min(len(span), 2 * modulus) * (len(span) >= modulus)
         return len(span), here + sum(clauses for _, clauses in children)
 
-    root = _fold_tree(n, int(arguments["arity"]), arguments["balance"], lambda _: (1, 0.0), merge)
+    root = fold_tree(n, int(arguments["arity"]), arguments["balance"], lambda _: (1, 0.0), merge)
     return root[1] * (2 if linear.exact or arguments["define"] else 1)
 
 

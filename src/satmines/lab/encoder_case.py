@@ -8,7 +8,7 @@ from typing import Any
 
 from satmines.cnf.constraints import Constraints, negated
 from satmines.cnf.sink import KnownSum
-from satmines.encoders.linear import Linear
+from satmines.encoders.linear import Groups, Linear
 from satmines.runtime.signals import interruptible
 
 _SHUFFLES = 4  # random orders in which a large constraint's literals are made true
@@ -35,11 +35,13 @@ class Case:
     inputs: int  # the variables that existed before the encoder ran
     known: list[KnownSum]
     constraints: Constraints
+    groups: Groups
 
     def __str__(self) -> str:
         literals, weights, bound, exact = self.linear
         text = f"{'exactly' if exact else 'at most'} {bound} of {_shown(literals)}"
         text += f" with the weights {_shown(weights)}" if self.linear.weighted else ""
+        text += f", given the groups {self.groups}" if self.groups else ""
         return text + (f", given the sums {self.known}" if self.known else "")
 
     @property
@@ -48,8 +50,11 @@ class Case:
         return sorted({cell for cells, _ in self.known for cell in cells} - {*self.linear.literals})
 
     def all_inputs(self) -> Iterator[_Input]:
-        """Those that meet the known sums."""
+        """Those that meet the known sums and the groups."""
         for given in product(*((x, -x) for x in [*self.linear.literals, *self._bystanders])):
+            true = list(self._true(given))
+            if any(sum(true[place] for place in group) > 1 for group in self.groups):
+                continue
             if all(sum(x in given for x in cells) == value for cells, value in self.known):
                 yield given
 
@@ -89,7 +94,7 @@ class Case:
                 )
             for literals, most in self.constraints.at_mosts():
                 solver.add_atmost(literals, most)
-            if not self.known:  # first, as solving leaves learnt clauses
+            if not (self.known or self.groups):  # first, as solving leaves learnt clauses
                 self._measure_propagation(solver, start, solutions, found, rng)
             solver.add_clause([start])
             for given, holds in verdicts:

@@ -10,7 +10,7 @@ from satmines.compiler.automatic import AUTO
 from satmines.compiler.registry import find_encoder
 from satmines.encoders.base import Encode, Encoder
 from satmines.encoders.builtin import NATIVE
-from satmines.encoders.linear import EXACTLY, KINDS, Linear, normalised
+from satmines.encoders.linear import EXACTLY, KINDS, Groups, Linear, normalised
 from satmines.errors import InputError, SolverError, unknown_name
 from satmines.lab.encoder_case import Case, Findings
 
@@ -80,8 +80,8 @@ def check_encoder(
     """Check a function for "exactly k", or every kind of constraint of the encoder with a name.
 
     Every bound and input is tried up to `largest` literals, numbered 1..n and also scattered with
-    both signs. Weights, and known sums if it reads `sink.known`, are sampled. Then come `trials`
-    random constraints of sizes that grow to `up_to`. `kind` checks only that kind.
+    both signs. Weights are sampled, and so are known sums and groups if it asks for them. Then come
+    `trials` random constraints of sizes that grow to `up_to`. `kind` checks only that kind.
     """
     if largest not in _LARGEST_SIZES:
         raise InputError(f"largest must be from 2 to {_LARGEST_SIZES[-1]}, not {largest}")
@@ -135,9 +135,16 @@ class _Check:
             for literals in (plain, scattered):
                 for linear in self._constraints(literals):
                     yield self._case(linear, max(map(abs, literals)) + (literals is scattered), [])
+            if self.encoder.grouped:
+                for linear in self._constraints(scattered):
+                    yield self._case(linear, 3 * size, [], self._groups(len(linear.literals)))
             if self.reads_known and self.kind == EXACTLY:
                 for (literals, known), bound in product(_known_sums(size), range(1, size)):
                     yield self._case(Linear.unweighted(literals, bound, True), size + 1, known)
+
+    def _groups(self, size: int) -> Groups:
+        labels = [self.rng.randrange(size) // self.rng.choice((1, 3)) for _ in range(size)]
+        return [[p for p in range(size) if labels[p] == label] for label in dict.fromkeys(labels)]
 
     def _constraints(self, literals: list[int]) -> Iterator[Linear]:
         if self.kind.startswith("weighted"):
@@ -182,14 +189,16 @@ class _Check:
                 return
             only_extremes |= case.constraints.size.clauses > _CLAUSES_PER_SQUARE * size**2
 
-    def _case(self, linear: Linear, inputs: int, known: list[KnownSum]) -> Case:
+    def _case(
+        self, linear: Linear, inputs: int, known: list[KnownSum], groups: Groups | None = None
+    ) -> Case:
         def read() -> list[KnownSum]:
             self.reads_known = True
             return [(list(cells), value) for cells, value in known]
 
         sink = Sink(inputs, max_clauses=_MOST_CLAUSES, known=read)
-        self.encoder.add_linear(linear, sink)
-        return Case(linear, inputs, known, sink.constraints())
+        self.encoder.add_linear(linear, sink, groups)
+        return Case(linear, inputs, known, sink.constraints(), groups or [])
 
 
 def _known_sums(size: int) -> Iterator[tuple[list[int], list[KnownSum]]]:
