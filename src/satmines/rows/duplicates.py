@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from satmines.rows.model import Rows, unless_ones
+from satmines.rows.inequalities import turned
+from satmines.rows.model import Rows
 from satmines.runtime.arrays import Bools, Ints
 
 _MIXER = -0x61C8864680B583EB  # 2^64 over the golden ratio, whose multiples are spread evenly
@@ -12,7 +13,7 @@ _MIXER = -0x61C8864680B583EB  # 2^64 over the golden ratio, whose multiples are 
 
 def merged(rows: Rows) -> Rows:
     """Each such group as its first row, with the tightest bounds of any. No row is empty."""
-    rows = _turned(rows, _is_mostly_negative(rows))
+    rows = turned(rows, _is_mostly_negative(rows))
     weights = (rows.term_weights % (1 << 62) if _is_large(rows) else rows.term_weights).astype(
         np.int64
     )
@@ -65,20 +66,6 @@ def _is_mostly_negative(rows: Rows) -> Bools:
     )
     balance = rows.least + rows.most
     return np.where(balance == 0, leading % 2 == 1, balance < 0)
-
-
-def _turned(rows: Rows, is_turned: Bools) -> Rows:
-    if rows.weights is None or not is_turned.any():
-        return rows
-    return replace(
-        rows,
-        weights=unless_ones(
-            np.where(np.repeat(is_turned, rows.sizes), -rows.weights, rows.weights)
-        ),
-        lower=np.where(is_turned, -rows.upper, rows.lower),
-        upper=np.where(is_turned, -rows.lower, rows.upper),
-        ids=None if rows.ids is None else np.where(is_turned[:, None], rows.ids[:, ::-1], rows.ids),
-    )
 
 
 def _have_same_terms(these: Rows, those: Rows) -> Bools:

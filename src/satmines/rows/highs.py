@@ -66,6 +66,23 @@ class Program:
             self.highs.resetGlobalScheduler(False)
         return str(self.highs.getModelStatus().name)
 
+    def add(self, rows: Rows) -> None:
+        """More rows, over variables that it has, with light weights and only upper bounds."""
+        self.shifts = np.append(self.shifts, np.zeros(len(rows), np.int64))
+        self.highs.addRows(
+            len(rows),
+            np.full(len(rows), -np.inf),
+            rows.upper.astype(float),
+            len(rows.members),
+            rows.starts[:-1],
+            self.column_of[rows.members],
+            rows.term_weights.astype(float),
+        )
+
+    def remove(self, rows: Ints) -> None:
+        self.shifts = np.delete(self.shifts, rows)
+        self.highs.deleteRows(len(rows), rows)
+
     def point(self) -> Floats:
         """Each variable's value. One that is in no row has 0."""
         shares = np.zeros(len(self.column_of))

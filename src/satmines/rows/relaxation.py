@@ -21,10 +21,10 @@ _LARGEST_SHIFT = 900  # a float holds a dual that is shifted up by this
 class Relaxation:
     """Minimise the costs with each row met. The main row is left out: fold it in to keep it."""
 
-    def __init__(self, rows: Rows, costs: Floats | Ints) -> None:
+    def __init__(self, rows: Rows, costs: Floats | Ints, pivots: int = 0) -> None:
         floats, self._shift = (costs, 0) if costs.dtype == float else as_costs(costs)  # type: ignore[arg-type]
         columns = int(np.count_nonzero(rows.constrained))
-        pivots = min(max(_SLICE // max(columns, 1), _FEWEST_PIVOTS), _MOST_PIVOTS)
+        pivots = pivots or min(max(_SLICE // max(columns, 1), _FEWEST_PIVOTS), _MOST_PIVOTS)
         self._program = Program(
             rows,
             np.asarray(floats, float),
@@ -32,6 +32,7 @@ class Relaxation:
             simplex_iteration_limit=pivots,
         )
         self.work = 0  # of the last run, which `solve` does not yield
+        self.pivots = 0  # in all
 
     def solve(self, budget: Budget) -> Method[bool]:
         """Whether HiGHS reached an optimum. It may be called again after a change."""
@@ -40,6 +41,7 @@ class Relaxation:
             budget.check()
             status = self._program.run()
             pivots = max(self._program.highs.getInfoValue("simplex_iteration_count")[1], 0)
+            self.pivots += pivots
             self.work = 100 + columns + pivots * (_PIVOT_WORK + columns // _COLUMNS_PER_PIVOT_WORK)
             if status != "kIterationLimit":
                 return status in ("kOptimal", "kModelEmpty")
@@ -61,6 +63,21 @@ class Relaxation:
         """Give new bounds to some variables, each of which is in a row."""
         columns = self._program.column_of[variables]
         self._program.highs.changeColsBounds(len(columns), columns, lowest, highest)
+
+    def add(self, rows: Rows) -> None:
+        """As `Program.add`. The next `solve` starts from the last vertex."""
+        self._program.add(rows)
+
+    def remove(self, rows: Ints) -> None:
+        self._program.remove(rows)
+
+    def tableau(self, variables: Ints) -> Floats:
+        """For each of these that is basic, multipliers of the rows that leave no other basic."""
+        highs = self._program.highs
+        basic = np.isin(highs.getBasicVariables()[1], self._program.column_of[variables])
+        found = [highs.getBasisInverseRow(place)[1] for place in np.flatnonzero(basic).tolist()]
+        shifts = self._program.shifts
+        return np.ldexp(np.reshape(found, (len(found), len(shifts))), -shifts)
 
     def _unscaled(self, multipliers: list[float], shift: int) -> Floats:
         shifts = self._program.shifts

@@ -1,0 +1,126 @@
+"""Sets of literals of which at most one is true: rows that say so, and cliques of their pairs.
+
+A binary clause is such a row. Weighted rows are left out, so that an encoder of one may rely on any
+of these sets without relying on itself.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from satmines.rows.inequalities import (
+    IMPLIED,
+    capacities,
+    halves,
+    is_weighted,
+    literals_of,
+    over_literals,
+)
+from satmines.rows.model import Rows
+
+# Work is counted in literals visited. Each cap is about a twentieth of a second.
+_MOST_GROWING_WORK = 1_000_000
+_WORK_PER_LOOKUP = 100
+_MOST_GROUPING_WORK = 300_000
+
+
+class AtMostOnes:
+    """The rows that let at most one of their literals be true."""
+
+    def __init__(self, rows: Rows) -> None:
+        room = np.minimum(capacities(rows), rows.most - rows.lower)
+        sides = halves(rows.with_rows((room == 1) & ~is_weighted(rows)))
+        self.rows = sides.with_rows(capacities(sides) == 1)
+        self._literals = literals_of(self.rows)
+        order = np.argsort(self._literals, kind="stable")
+        self._sorted, self._owners = self._literals[order], self.rows.term_rows[order]
+        self._rivals: dict[int, set[int]] = {}
+        self._work = 0
+
+    def cliques(self) -> Iterator[list[int]]:
+        """Rows that grow by literals which exclude all of theirs, the shortest rows first."""
+        covered: dict[int, set[int]] = defaultdict(set)
+        self._work = 0
+        for row in self._may_grow():
+            if self._work > _MOST_GROWING_WORK:
+                return
+            clique = self._members(row)
+            self._work += _WORK_PER_LOOKUP
+            if covered[clique[0]].issuperset(clique):
+                continue
+            size, candidates = len(clique), self._common_rivals(clique)
+            while candidates:
+                clique.append(min(candidates))
+                candidates &= self._rivals_of(clique[-1])
+                self._work += len(candidates)
+            if len(clique) > size:
+                self._work += len(clique) ** 2
+                for literal in clique:
+                    covered[literal].update(clique)
+                yield clique
+
+    def groups(self, literals: list[int]) -> list[list[int]]:
+        """The places of these literals, split greedily into few sets that are each in one row."""
+        first, last = (self._sorted.searchsorted(literals, side) for side in ("left", "right"))
+        shared: dict[int, list[int]] = defaultdict(list)
+        if self._work + (work := int((last - first).sum())) <= _MOST_GROUPING_WORK:
+            self._work += work
+            for place in np.flatnonzero(last > first).tolist():
+                for row in self._owners[first[place] : last[place]].tolist():
+                    shared[row].append(place)
+        largest = [(-len(places), row) for row, places in shared.items() if len(places) > 1]
+        heapq.heapify(largest)
+        alone, groups = set(range(len(literals))), []
+        while largest:
+            size, row = heapq.heappop(largest)
+            places = [place for place in shared[row] if place in alone]
+            if len(places) == -size:
+                groups.append(places)
+                alone.difference_update(places)
+            elif len(places) > 1:
+                heapq.heappush(largest, (-len(places), row))
+        return sorted([*groups, *([place] for place in alone)])
+
+    def _may_grow(self) -> list[int]:
+        """Those rows whose literals are all in another one too."""
+        uses = self._sorted.searchsorted(self._literals, "right")
+        uses -= self._sorted.searchsorted(self._literals, "left")
+        rows = np.flatnonzero(self.rows.row_sums(uses == 1) == 0)
+        shortest = rows[np.argsort(self.rows.sizes[rows], kind="stable")]
+        listed: list[int] = shortest[: _MOST_GROWING_WORK // _WORK_PER_LOOKUP].tolist()
+        return listed
+
+    def _members(self, row: int) -> list[int]:
+        members: list[int] = self._literals[slice(*self.rows.starts[row : row + 2])].tolist()
+        return members
+
+    def _common_rivals(self, literals: list[int]) -> set[int]:
+        common = self._rivals_of(literals[0])
+        for literal in literals[1:]:
+            self._work += len(common)
+            common = common & self._rivals_of(literal)
+            if not common or self._work > _MOST_GROWING_WORK:
+                return set()
+        return common
+
+    def _rivals_of(self, literal: int) -> set[int]:
+        """The literals that cannot be true with it, other than those of its own variable."""
+        if literal not in self._rivals:
+            first, last = self._sorted.searchsorted([literal, literal + 1])
+            rivals = self._literals[self.rows.terms_of(self._owners[first:last])]
+            self._rivals[literal] = set(rivals.tolist()) - {literal}
+            self._work += len(rivals) + _WORK_PER_LOOKUP
+        return self._rivals[literal]
+
+
+def with_cliques(rows: Rows) -> Rows:
+    """With an implied row for each clique that is larger than the row that it grew from."""
+    # One with both literals of a variable is no row, which has each variable once.
+    cliques = [c for c in AtMostOnes(rows).cliques() if len(set(map(abs, c))) == len(c)]
+    if not cliques:
+        return rows
+    return rows.followed_by(
+        over_literals(rows, [(c, [1] * len(c), 0, 1) for c in cliques], IMPLIED)
+    )
