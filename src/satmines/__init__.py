@@ -22,6 +22,9 @@ _HOMES = {
     "formats.boards.reader": ["parse", "read"],
     "compiler.formula": ["Formula"],
     "frame": ["mines"],
+    "puzzles.hints": ["Hint", "hint"],
+    "puzzles.layouts": ["Layout", "read_layout"],
+    "puzzles.playing": ["Play", "play"],
     "lab.comparison": ["compare", "compare_again"],
     "lab.generate.generators": ["generate"],
     "compiler.recipes": ["Recipe"],
@@ -71,6 +74,12 @@ if TYPE_CHECKING:
     from satmines.model.system import Assignment as Assignment
     from satmines.model.system import System as System
     from satmines.model.system_builder import SystemBuilder as SystemBuilder
+    from satmines.puzzles.hints import Hint as Hint
+    from satmines.puzzles.hints import hint as hint
+    from satmines.puzzles.layouts import Layout as Layout
+    from satmines.puzzles.layouts import read_layout as read_layout
+    from satmines.puzzles.playing import Play as Play
+    from satmines.puzzles.playing import play as play
 else:
     __all__ = sorted([*_HOME_OF, "__version__", "frame"])
 

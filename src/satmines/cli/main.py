@@ -16,6 +16,7 @@ from satmines.version import __version__
 COMMANDS = (
     *("encode", "solve", "enumerate", "count", "analyze", "sample", "explain"),
     *("check", "decode", "convert", "encodings", "generate", "compare", "report"),
+    *("hint", "play"),
 )
 
 

@@ -24,7 +24,14 @@ class BareMiniCard(Session):
     def add_constraints(self, constraints: Constraints) -> None:
         self.add_clauses(constraints.clauses())
         for literals, bound in constraints.at_mosts():
-            pysolvers.minicard_add_am(self._solver, literals, bound)
+            self.add_at_most(literals, bound)
+
+    def add_at_most(self, literals: Sequence[int], bound: int) -> None:
+        pysolvers.minicard_add_am(self._solver, literals, bound)
+
+    def prefer(self, literals: Sequence[int]) -> None:
+        """Try these values first, until the search saves others."""
+        pysolvers.minicard_setphases(self._solver, literals)
 
     def solve(self, assumptions: Sequence[int] = (), conflicts: int | None = None) -> bool | None:
         pysolvers.minicard_cbudget(self._solver, conflicts or -1)

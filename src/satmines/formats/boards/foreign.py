@@ -9,6 +9,9 @@ _BYTES_SEARCHED = 100_000  # so that a huge file is still refused quickly
 _BYTES_OF_COMMENTS = 1_000_000  # a formula's header may come after a comment for each cell
 _BYTES_OF_TITLES = 10_000  # in a file that reads as a board, the words are at the top
 _REPLAY = "a game's replay, which holds mines and clicks and not clues"
+_GAME_ID = "a game ID of Simon Tatham's Mines, which holds mines and not clues"
+_MBF = "a layout in MBF, which holds mines and not clues"
+_PLAY = "read_layout reads it, for play", "satmines play reads it"
 
 # The rest of such a file can pass for a board, so these are refused even if it does.
 _CERTAIN = {
@@ -22,6 +25,7 @@ _CERTAIN = {
     ),
 }
 _LIKELY = {
+    _GAME_ID: rb"^[ \t]*(?:\S*#)?\d+x\d+\w*(?::|%3A)(?:\d+(?:,|%2C)\d|[mu][0-9a-f]+$)",
     "a Mosaic ID, in which a clue counts its own cell": rb"^\d+x\d+(?:h\d)?:[0-9a-z]+$",
     "a solver's answer": rb"^(?:s )?(?:UN)?SAT(?:ISFIABLE)?$",
     "a web page or other markup": rb"(?i)^[ \t]*<(?:!doctype|\?xml|html|body|table|div|svg)\b",
@@ -47,6 +51,8 @@ def refuse_foreign(text: Text, *, has_failed: bool) -> None:
         searched = _BYTES_OF_COMMENTS if is_formula else _BYTES_SEARCHED
         start = text.data[: searched if has_failed else _BYTES_OF_TITLES]
         if sign := re.search(pattern, start, re.MULTILINE):
+            if what == _GAME_ID:
+                raise text.error(text.line_at(sign.end() - 1), _cause(what), *_PLAY) from None
             hint = "read_system reads it" if is_formula else ""
             error = text.error(text.line_at(sign.end() - 1), _cause(what), hint)
             error.cli_hint = ""  # a command that takes formulas has read it already
@@ -55,12 +61,20 @@ def refuse_foreign(text: Text, *, has_failed: bool) -> None:
 
 def refuse_binary(content: bytes, name: str) -> None:
     """For content that could not be read. Most replays have no mark but their name."""
+    if is_mbf(content):
+        raise InputError.at(name, None, _cause(_MBF), *_PLAY) from None
     start = content[:_BYTES_SEARCHED]
     kinds = [what for what, pattern in _BINARY.items() if re.match(pattern, start)]
     if b"\0" in start and re.search(r"(?i)\.(?:avf|evf|mvf|rmv)$", name):
         kinds.append(_REPLAY)
     if kinds:
         raise InputError.at(name, None, _cause(kinds[0])) from None
+
+
+def is_mbf(content: bytes) -> bool:
+    """It has no magic number, but its count of mines tells its length."""
+    count = int.from_bytes(content[2:4])
+    return len(content) == 4 + 2 * count and count <= content[0] * content[1]
 
 
 def _cause(what: str) -> str:

@@ -7,7 +7,8 @@ from satmines.model.cells import SYMBOLS, Cells
 from satmines.runtime.arrays import Bools, Floats, Ints
 
 _RESET = "\x1b[0m"
-_DIM, _HIGHLIGHT, _FOCUS = "2", "1;30;103", "1;97;44"
+_DIM, _HIGHLIGHT, _FOCUS, _MINE = "2", "1;30;103", "1;97;44", "1;97;41"
+_EMPHASES = ((" {} ", ""), ("[{}]", _HIGHLIGHT), ("({})", _FOCUS), ("(S)", _FOCUS), ("(M)", _MINE))
 _KEY = palette.MEANINGS | {palette.HOLE: "marked safe"}
 _UNCROPPED = 30  # a board with no more rows and columns than this is never cropped
 _AROUND = 2  # cells shown on each side of a highlighted one
@@ -47,22 +48,51 @@ def analysis_text(
 
 
 def highlighted_text(
-    cells: Cells, highlighted: Bools, *, colour: bool, focus: tuple[int, int] | None = None
+    cells: Cells,
+    highlighted: Bools,
+    *,
+    colour: bool,
+    focus: tuple[int, int] | None = None,
+    room: int | None = None,
 ) -> str:
     """The board with `highlighted` cells as [2] and `focus` as (.). Ends in a line break.
 
-    A large board shows only their surroundings, in blocks of columns, and so is empty if there
-    are none.
+    A large board, or one wider than `room` characters, shows only their surroundings, in blocks
+    of columns, and so is empty if there are none.
     """
     emphasis = highlighted.astype(np.int8)
     if focus is not None:
         emphasis[focus] = 2
+    return _cropped(cells, emphasis, colour, room)
+
+
+def deduction_text(
+    cells: Cells, clues: Bools, safe: Bools, mines: Bools, *, colour: bool, room: int | None
+) -> str:
+    """As `highlighted_text`, with the clues as [2] and what they settle as (S) and (M)."""
+    return _cropped(cells, np.select([clues, safe, mines], [1, 3, 4]), colour, room)
+
+
+def whole_text(cells: Cells, highlighted: Bools, *, colour: bool, room: int | None) -> str:
+    """As `highlighted_text`, with nothing left out."""
+    rows, cols = map(np.arange, cells.shape)
+    parts = _split(cols, _columns_in(room, cells))
+    return "\n".join(_block(cells, highlighted.astype(np.int8), rows, p, colour) for p in parts)
+
+
+def _columns_in(room: int | None, cells: Cells) -> int:
+    margin, width = len(str(len(cells))) + 2, max(3, len(str(cells.shape[1])) + 1)
+    return _UNCROPPED if room is None else (room - margin) // width
+
+
+def _cropped(cells: Cells, emphasis: Ints, colour: bool, room: int | None) -> str:
     rows, cols = cells.shape
-    if max(rows, cols) <= _UNCROPPED:
+    most = min(_columns_in(room, cells), _UNCROPPED)
+    if rows <= _UNCROPPED and cols <= most:
         return _block(cells, emphasis, np.arange(rows), np.arange(cols), colour)
     wanted = _near(np.flatnonzero(emphasis.any(axis=0)), cols)
     blocks = []
-    for part in _split(wanted, _UNCROPPED):
+    for part in _split(wanted, most):
         marked = np.flatnonzero(emphasis[:, part].any(axis=1))
         blocks.append(_block(cells, emphasis, _near(marked, rows), part, colour))
     return "\n".join(blocks)
@@ -80,10 +110,9 @@ def _near(marked: Ints, count: int) -> Ints:
 def _block(cells: Cells, emphasis: Ints, rows: Ints, cols: Ints, colour: bool) -> str:
     """These rows and columns, with a ":" wherever some are left out."""
     margin, width = len(str(rows[-1] + 1)), max(3, len(str(cols[-1] + 1)) + 1)
-    forms = ((" {} ", ""), ("[{}]", _HIGHLIGHT), ("({})", _FOCUS))
     shown = [
         [" " * (width - 3) + _styled(form.format(s), style if colour else "") for s in SYMBOLS]
-        for form, style in forms
+        for form, style in _EMPHASES
     ]
     gaps = ["" if step == 1 else " :" for step in np.diff(cols, prepend=cols[0] - 1).tolist()]
     heads = [

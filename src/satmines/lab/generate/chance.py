@@ -23,6 +23,9 @@ class Chance:
         shuffled: Ints = places[np.sort(keys) & low]
         return shuffled
 
+    def below(self, bound: int) -> int:
+        return int(self._stream.random_raw()) % bound
+
     def some(self, mask: Bools, count: int) -> Bools:
         chosen = np.zeros(mask.shape, bool)
         chosen.reshape(-1)[self.shuffled(mask)[:count]] = True

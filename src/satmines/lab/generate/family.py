@@ -23,6 +23,8 @@ class Request:
     clue: int | None
     cnf: PathLike | None
     budget: Budget
+    no_total: bool
+    hardest: int | None  # a place in `puzzles.LEVELS`
 
 
 @dataclass(frozen=True)

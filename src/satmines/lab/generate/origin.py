@@ -7,20 +7,29 @@ from typing import Any
 from satmines.errors import printable
 from satmines.lab.generate.families import FAMILIES
 
-_ORDER = ("family", "rows", "cols", "cnf", "pattern", "clue", "mines", "opened", "total", "unique")
+_ORDER = (
+    *("no_guess", "family", "rows", "cols", "cnf", "pattern", "clue", "mines", "opened", "total"),
+    *("unique", "no_total", "click", "hardest"),
+)
 
 
 def command(settings: Mapping[str, Any]) -> str:
-    options = (
-        f"--{name}" if value is True else f"--{name} {shlex.quote(printable(str(value)))}"
-        for name, value in given(settings)
-    )
-    return f"satmines generate {' '.join(options)}"
+    words = ["satmines", "generate"]
+    for name, value in given(settings):
+        words.append("--" + name.replace("_", "-"))
+        if value is not True:
+            words.append(printable(str(value)))
+    return shlex.join(words)
 
 
 def given(settings: Mapping[str, Any]) -> list[tuple[str, Any]]:
-    """The settings that matter, in a fixed order."""
-    values = [(name, settings[name]) for name in (*_ORDER, *["seed"] * is_random(settings))]
+    """The settings that matter, in a fixed order and as the command takes them."""
+    typed = dict(settings)
+    if settings["no_guess"]:
+        typed["family"] = None
+    if settings["click"] is not None:
+        typed["click"] = ",".join(str(index + 1) for index in settings["click"])
+    values = [(name, typed[name]) for name in (*_ORDER, *["seed"] * is_random(settings))]
     return [(name, value) for name, value in values if value is not None and value is not False]
 
 

@@ -32,15 +32,18 @@ class Planting:
         if mines > room:
             board = f"a {request.rows}x{request.cols} {request.family} board"
             raise InputError(f"{board} has room for {room} mines, not {mines}")
-        layout = chance.some(ground, mines)
-        shown = self.open(layout, self.opened if request.opened is None else request.opened, chance)
+        share = self.opened if request.opened is None else request.opened
         if request.unique:
-            from satmines.lab.generate.puzzles import needed_clues
+            from satmines.lab.generate.puzzles import unique_puzzle
 
-            # The family's own clues are the last to be dropped, so the puzzle keeps its look.
-            order = np.concatenate([chance.shuffled(~layout & ~shown), chance.shuffled(shown)])
-            shown = needed_clues(layout, order, request.budget)
-        return Board(np.where(shown, neighbour_counts(layout), np.int8(CLOSED)), mines)
+            layout, shown = unique_puzzle(
+                request, ground, mines, lambda layout: self.open(layout, share, chance), chance
+            )
+        else:
+            layout = chance.some(ground, mines)
+            shown = self.open(layout, share, chance)
+        cells = np.where(shown, neighbour_counts(layout), np.int8(CLOSED))
+        return Board(cells, None if request.no_total else mines)
 
 
 def everywhere(rows: int, cols: int) -> Bools:

@@ -1,0 +1,49 @@
+"""`satmines play`."""
+
+import click
+
+from satmines.cli.board_options import refuse_terminal
+from satmines.cli.cell_option import cell_option
+from satmines.cli.limit_options import Limits, limit_options
+from satmines.cli.output import PATH, form_option, output_option
+from satmines.cli.progress import progress_display
+from satmines.cli.results import terminal_width, wants_colour, write_text
+from satmines.cli.status import NO_SOLUTION, finish
+from satmines.runtime.files.output import open_output
+
+
+@click.command("play")
+@click.argument("layout", type=PATH, default="-")
+@cell_option("--click", "The first click, counted from 1.  [default: the layout's own]")
+@form_option(["text", "json"], "Words and drawings, or data.")
+@output_option
+@limit_options
+def command(
+    layout: str, click: tuple[int, int] | None, limits: Limits, form: str, output: str | None
+) -> None:
+    """Say whether a layout of mines can be cleared with no guess.
+
+    LAYOUT is a grid of * and . with an o at the first click, an MBF file, or a game ID of Simon
+    Tatham's Mines. The exit status is 0 if it is cleared, and 1 if a guess is needed.
+
+    \b
+    Example:
+      satmines play layout.txt
+      satmines play game.mbf --click 4,4
+      satmines play 9x9:3,7,m96893143699ef98a1b470
+    """
+    from satmines.puzzles.layouts import read_layout
+    from satmines.puzzles.playing import play
+
+    refuse_terminal(layout, "LAYOUT")
+    mines = read_layout(layout)
+    with open_output(output, inputs=[layout]) as stream:
+        colour, width = wants_colour(stream), terminal_width(stream)
+        with progress_display() as progress:
+            game = play(
+                mines, click, timeout=limits.timeout, memory=limits.memory, progress=progress
+            )
+            text = game.to_json() if form == "json" else game.to_text(colour=colour, width=width)
+        write_text(stream, text)
+    if not game.cleared:
+        finish(NO_SOLUTION)

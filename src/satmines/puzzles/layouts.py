@@ -1,0 +1,156 @@
+"""A layout: where a game's mines lie, and its first click. It is a grid, MBF or a game ID."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from satmines.errors import InputError, plural
+from satmines.model.board import CLOSED, FLAG, SAFE, Board
+from satmines.model.cells import place_name
+from satmines.puzzles import game_ids, mbf
+from satmines.puzzles.grid import Cell, check_game_size, checked_cell
+from satmines.runtime.arrays import Bools, Ints, positions
+from satmines.runtime.files.paths import PathLike, input_name
+
+_MOST_BYTES = 2_000_000  # past the largest layout, quoted and in UTF-32
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Layout:
+    """From a 2-D array of truth values, or from rows such as "*.o", where "o" is the first click.
+
+    `click` is (row, column) from 0, or None. For a generated layout, `origin` is the command that
+    makes it again, and `uniform` says whether it was an exactly uniform draw.
+    """
+
+    mask: Bools
+    click: Cell | None
+    origin: str | None
+    uniform: bool | None
+
+    def __init__(
+        self,
+        mines: ArrayLike,
+        click: tuple[int, int] | None = None,
+        *,
+        origin: str | None = None,
+        uniform: bool | None = None,
+    ) -> None:
+        mask, marked = _mask_of(mines)
+        click = marked if click is None else checked_cell("first click", click, *mask.shape)
+        if click is not None and mask[click]:
+            raise InputError(f"the first click, at {place_name(*click)}, is on a mine")
+        mask.setflags(write=False)
+        vars(self).update(mask=mask, click=click, origin=origin, uniform=uniform)
+
+    @property
+    def rows(self) -> int:
+        return int(self.mask.shape[0])
+
+    @property
+    def cols(self) -> int:
+        return int(self.mask.shape[1])
+
+    @property
+    def mines(self) -> tuple[Cell, ...]:
+        """The (row, column) of each mine, counted from 0, in row-major order."""
+        return positions(self.mask)
+
+    def to_mbf(self) -> bytes:
+        """The format has no place for the first click."""
+        return mbf.write(self.mask)
+
+    def to_tatham(self) -> str:
+        """A game ID of Simon Tatham's Mines."""
+        return game_ids.write(self.mask, self.click)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Layout):
+            return NotImplemented
+        return self.click == other.click and np.array_equal(self.mask, other.mask)
+
+    def __hash__(self) -> int:
+        return hash((self.mask.tobytes(), self.click))
+
+    def __repr__(self) -> str:
+        return f"<Layout {self.rows}x{self.cols}, mines: {self.mask.sum()}, click: {self.click}>"
+
+    def __str__(self) -> str:
+        cells = np.where(self.mask, FLAG, CLOSED)
+        if self.click is not None:
+            cells[self.click] = SAFE
+        return str(Board(cells, int(self.mask.sum())))
+
+
+def _mask_of(given: ArrayLike) -> tuple[Bools, Cell | None]:
+    """With the first click, if it is marked."""
+    if not (isinstance(given, np.ndarray) and given.dtype == bool and given.ndim == 2):
+        rows = given.tolist() if isinstance(given, np.ndarray) else given
+        if isinstance(rows, list | tuple) and rows and isinstance(rows[0], str):
+            return _marked(Board(rows).cells)
+        try:
+            given = np.asarray(rows)
+        except ValueError:
+            raise InputError("Layout: the rows must all be of one length") from None
+        if given.ndim != 2 or not np.isin(given, (0, 1)).all():
+            raise InputError("Layout: give rows of truth values, or rows of '*', '.' and 'o'")
+    check_game_size(*given.shape)
+    return given.astype(bool), None
+
+
+def _marked(cells: Ints) -> tuple[Bools, Cell | None]:
+    check_game_size(*cells.shape)
+    if (cells >= 0).any():
+        place = divmod(int((cells >= 0).argmax()), cells.shape[1])
+        cause = f"a layout has only '*', '.' and 'o', but {place_name(*place)} holds {cells[place]}"
+        raise InputError(cause, "for a board with clues, use hint")
+    clicks = positions(cells == SAFE)
+    if len(clicks) > 1:
+        places = " and at ".join(place_name(*click) for click in clicks[:2])
+        raise InputError(f"'o' marks the one first click, but it stands at {places}")
+    return cells == FLAG, clicks[0] if clicks else None
+
+
+def read_layout(path: PathLike) -> Layout:
+    """The layout in a file, or on standard input for "-". A game ID may stand for the path.
+
+    The content tells which it is: a grid of "*" and ".", MBF, or a game ID of Tatham's Mines.
+    """
+    from satmines.formats.boards.reader import board_in
+    from satmines.formats.text import Text
+    from satmines.runtime.files.input import read_bytes
+
+    name, data = input_name(path), os.fsencode(path)
+    if re.match(game_ids.START, data) and not os.path.exists(path):
+        name = "the game ID"
+    else:
+        data = read_bytes(path, _MOST_BYTES)
+    if mbf.is_meant(data, name):
+        mask = mbf.read(data, name)
+        with _located(name):
+            return Layout(mask)
+    text = Text.of(data, name)
+    if re.search(game_ids.START, text.uncommented.data, re.MULTILINE):
+        mask, click = game_ids.read(text)
+        with _located(name):
+            return Layout(mask, click)
+    board = board_in(data, name, format="grid", symbols={"*": "mine", ".": "closed", "o": "safe"})
+    with _located(name):
+        layout = Layout(*_marked(board.cells))
+        if board.mines is not None and board.mines != (found := int(layout.mask.sum())):
+            stated = plural(board.mines, "mine")
+            raise InputError(f"the header says {stated}, but the rows hold {found}")
+    return layout
+
+
+@contextlib.contextmanager
+def _located(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise error.located(name) from None

@@ -1,0 +1,78 @@
+"""A player who makes every deduction up to some level, and no guess.
+
+Knowing more never takes a deduction away, so where the player ends does not depend on the order.
+"""
+
+from satmines.puzzles import CLUES, PAIR, SINGLE, TOTAL
+from satmines.puzzles.grid import CellSet
+from satmines.puzzles.position import Position
+from satmines.puzzles.rivals import Backbone, backbone
+from satmines.runtime.budget import Budget
+
+_MOST_REMEMBERED = 5_000  # components; a game on a large board has a few hundred
+
+
+class Player:
+    """For one size of board. A stuck part of the frontier comes up again, so it is remembered."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self._backbones: dict[tuple[CellSet, ...], Backbone] = {}
+
+    def advance(self, position: Position, goal: CellSet, hardest: int = TOTAL) -> int | None:
+        """Deduce until the goal's cells are decided, and give the level needed, or None if stuck.
+
+        A game also ends when no safe cell is closed.
+        """
+        box, needed = position.grid.box, SINGLE
+        while True:
+            position.apply_singles()
+            if not goal & position.undecided or (position.in_game and not position.safe):
+                return needed
+            self.budget.check()
+            level, cells = PAIR, 0
+            if hardest >= PAIR:
+                for one, other in position.pairs():
+                    cells |= box(one) ^ box(other)
+            if not cells and hardest >= CLUES:
+                # A mine that is found shows no number, so it would tell the solver nothing new.
+                wanted = position.safe if position.in_game else goal & position.undecided
+                level, cells = self.some_certain(position, wanted, total=hardest == TOTAL)
+            if not cells:
+                return None
+            position.decide(cells)
+            needed = max(needed, level)
+
+    def some_certain(
+        self, position: Position, wanted: CellSet, *, total: bool
+    ) -> tuple[int, CellSet]:
+        """Wanted cells that are certain, if there are any, and the level that shows it."""
+        least = most = 0
+        for clues, cells in position.components(wanted):
+            found = self.component_backbone(position, clues, cells, wanted)
+            if found.certain:
+                return CLUES, found.certain
+            least, most = min(least, found.least_surplus), max(most, found.most_surplus)
+        if not total:
+            return CLUES, 0
+        interior = position.undecided & ~position.grid.spread(position.clues)
+        safe, mines = (
+            (interior & position.safe).bit_count(),
+            (interior & position.mines).bit_count(),
+        )
+        # The interior can make up for each rival's surplus, and has a rival of its own in a swap.
+        if -safe <= least and most <= mines and ((safe and mines) or not wanted & interior):
+            return TOTAL, 0
+        return TOTAL, backbone(position, wanted, self.budget, total=True).certain
+
+    def component_backbone(
+        self, position: Position, clues: CellSet, cells: CellSet, wanted: CellSet
+    ) -> Backbone:
+        safe, mines, wanted = position.safe & cells, position.mines & cells, wanted & cells
+        key = clues, safe, mines, wanted
+        if key not in self._backbones:
+            if len(self._backbones) == _MOST_REMEMBERED:
+                self._backbones.clear()
+            part = Position(position.grid, clues, safe, mines)
+            self._backbones[key] = backbone(part, wanted, self.budget, total=False)
+        return self._backbones[key]

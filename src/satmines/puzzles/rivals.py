@@ -1,0 +1,123 @@
+"""Rivals: the solutions of a position other than its reference. Where none differs is certain."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from satmines.errors import ConflictLimitError
+from satmines.puzzles.grid import CellSet, bits, first
+from satmines.puzzles.position import Position
+from satmines.runtime.budget import Budget
+from satmines.solvers.minicard import BareMiniCard
+
+# Nearly every question takes a few conflicts. One that takes this many is about counting, at
+# which clause learning is slow and the sweep is quick.
+CONFLICTS = 2_000
+
+
+class Backbone(NamedTuple):
+    """The wanted cells that are certain. Each other differs in a rival of such a surplus."""
+
+    certain: CellSet
+    least_surplus: int  # mines more than the reference has
+    most_surplus: int
+
+
+class Rivals(BareMiniCard):
+    """Variable n says that the cell at `bits[n - 1]` differs. The clues are added separately.
+
+    Only the total speaks of the interior, the cells beside no clue, and it cannot tell them apart.
+    So one safe cell and one mine stand for the wanted ones, and the others are slack in its bounds.
+    """
+
+    def __init__(self, position: Position, wanted: CellSet, *, total: bool) -> None:
+        super().__init__()
+        self.position = position = position.near(position.undecided)
+        frontier = position.grid.spread(position.clues) & position.undecided
+        self.interior = position.undecided ^ frontier
+        inside = wanted & self.interior
+        self.cells = frontier | first(inside & position.safe) | first(inside & position.mines)
+        safe, mines = (
+            list(bits(self.cells & position.safe)),
+            list(bits(self.cells & position.mines)),
+        )
+        self.bits, self.safe_variables = safe + mines, len(safe)
+        self._mined = {bit: n for n, bit in enumerate(safe, 1)}
+        self._mined |= {bit: -n for n, bit in enumerate(mines, len(safe) + 1)}
+        self.wanted = [abs(self._mined[bit]) for bit in bits(wanted & self.cells)]
+        self.prefer([-len(self.bits)] if self.bits else [])  # declares the variables
+        if total:
+            literals = list(self._mined.values())
+            self.add_at_most(literals, position.mines.bit_count())
+            self.add_at_most([-literal for literal in literals], position.safe.bit_count())
+
+    def sums(self) -> Iterator[tuple[list[int], int]]:
+        """For each clue, the literals that put a mine beside it, and how many must hold."""
+        mined, steps = self._mined, self.position.grid.steps
+        for clue in bits(self.position.clues):
+            literals = [mined[clue + step] for step in steps if clue + step in mined]
+            yield literals, len([literal for literal in literals if literal < 0])
+
+    def add_clues(self) -> None:
+        for literals, need in self.sums():
+            self.add_at_most(literals, need)
+            self.add_at_most([-literal for literal in literals], len(literals) - need)
+
+    def exists(self, assumptions: Sequence[int]) -> bool:
+        answer = self.solve(assumptions, CONFLICTS)
+        if answer is None:
+            raise ConflictLimitError
+        return answer
+
+    def surplus(self, model: Sequence[int]) -> int:
+        differing = [literal for literal in model if literal > 0]
+        return 2 * len([n for n in differing if n <= self.safe_variables]) - len(differing)
+
+
+def backbone(position: Position, wanted: CellSet, budget: Budget, *, total: bool) -> Backbone:
+    with Rivals(position, wanted, total=total) as rivals:
+        rivals.add_clues()
+        try:
+            return _by_search(rivals, wanted, budget)
+        except ConflictLimitError:
+            return _by_counting(position, wanted, budget, total)
+
+
+def _by_search(rivals: Rivals, wanted: CellSet, budget: Budget) -> Backbone:
+    certain, surpluses, left = 0, [0], list(rivals.wanted)
+    while left:
+        budget.check()
+        rivals.prefer(left)  # so that one rival clears many cells
+        if rivals.exists([variable := left.pop()]):
+            model = rivals.model()
+            left = [other for other in left if model[other - 1] < 0]
+            surpluses.append(rivals.surplus(model))
+        else:
+            rivals.add_clauses([[-variable]])
+            certain |= 1 << rivals.bits[variable - 1]
+    if certain & rivals.interior:
+        certain |= rivals.interior & wanted
+    return Backbone(certain, min(surpluses), max(surpluses))
+
+
+def _by_counting(position: Position, wanted: CellSet, budget: Budget, total: bool) -> Backbone:
+    from satmines.engines.counting import analyze
+
+    analysis = analyze(position.board(position.mines, total=total), budget.silent())
+    assert analysis is not None  # the reference is a solution
+    certain = position.grid.pack((analysis.probability == 0) | (analysis.probability == 1))
+    return Backbone(certain & wanted, -position.mines.bit_count(), position.safe.bit_count())
+
+
+def one_rival(position: Position, budget: Budget) -> CellSet:
+    """Where some rival with the same total differs. There must be one."""
+    with Rivals(position, position.safe, total=True) as rivals:
+        rivals.add_clues()
+        # The search leaves cells alone while it can, so it changes few.
+        rivals.add_clauses([range(1, len(rivals.bits) + 1)])
+        while rivals.solve((), CONFLICTS) is None:
+            budget.check()
+        model = rivals.model()
+    differing = sum(1 << rivals.bits[literal - 1] for literal in model if literal > 0)
+    surplus = rivals.surplus(model)
+    slack = (position.mines if surplus > 0 else position.safe) & ~rivals.cells
+    return differing | sum(1 << bit for bit in list(bits(slack))[: abs(surplus)])
