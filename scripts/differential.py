@@ -1,6 +1,7 @@
 """Hold every engine, recipe and solver against brute force, on seeded random boards.
 
     python scripts/differential.py --boards 100000 --jobs 2
+    python scripts/differential.py --kind systems      # linear constraints, with awkward weights
     python scripts/differential.py --kind patterned    # against CP-SAT and the sweep
     python scripts/differential.py --kind refuted      # proofs, checked by VeriPB
 
@@ -25,11 +26,10 @@ import numpy as np
 
 import satmines
 from satmines import CLOSED, FLAG, SAFE, Board, Recipe
-from satmines.compiler.recipes import load_recipe, recipe_names, textbook
+from satmines.compiler.recipes import ORDERS, load_recipe, recipe_names, textbook
 from satmines.compiler.registry import encoder_names
 from satmines.runtime.budget import Budget
 from satmines.solvers.choice import SOLVERS
-from satmines.sums.order import ORDERS
 
 MOST_CLOSED = 14
 MOST_SOLUTIONS = 100  # a board with more costs as much as dozens of others, and shows no more
@@ -249,7 +249,9 @@ def results_of(work, chunks, jobs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--kind", choices=["small", "patterned", "refuted"], default="small")
+    parser.add_argument(
+        "--kind", choices=["small", "systems", "patterned", "refuted"], default="small"
+    )
     parser.add_argument("--boards", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--first", type=int, default=0, help="the number of the first board")
@@ -265,7 +267,11 @@ def main():
     size = min(CHUNK, -(-len(numbers) // (5 * options.jobs)))
     chunks = [numbers[start : start + size] for start in range(0, len(numbers), size)]
     work = functools.partial(try_boards, seed=options.seed, encodings=encodings)
-    if options.kind != "small":
+    if options.kind == "systems":
+        import random_systems
+
+        work = functools.partial(random_systems.try_systems, seed=options.seed)
+    elif options.kind != "small":
         import larger_boards
 
         work = functools.partial(larger_boards.try_boards, seed=options.seed, kind=options.kind)

@@ -39,14 +39,16 @@ def boards(data: bytes) -> None:
 
 def solutions(data: bytes) -> None:
     """In small pieces, as from a pipe, the verdict must be the same as in one."""
-    from satmines.formats.solutions.checking import check_solutions
+    from satmines.engines.checking import check
+    from satmines.formats.solutions.reader import solutions_in
     from satmines.model.board import Board
+    from satmines.runtime.budget import Budget
 
     board = Board(*BOARDS[len(data) % 2])
-    whole = check_solutions(board, [data], "input")
+    whole = check(board, solutions_in(board, [data], "input"), False, Budget())
     if data.isascii() and whole.fault is None:
         pieces = [data[start : start + 5] for start in range(0, len(data), 5)]
-        assert check_solutions(board, pieces, "input") == whole
+        assert check(board, solutions_in(board, pieces, "input"), False, Budget()) == whole
 
 
 def recipes(data: bytes) -> None:
@@ -87,12 +89,12 @@ def systems(data: bytes) -> None:
 
 
 def assignments(data: bytes) -> None:
-    from satmines.engines.systems.checking import check_assignments
+    from satmines.api import check
     from satmines.formats.systems.reader import parse_system
 
     stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(data))
     try:
-        check_assignments(parse_system(b"p cnf 3 1\n1 -2 0"), "-", None)
+        check(parse_system(b"p cnf 3 1\n1 -2 0"), "-")
     finally:
         sys.stdin = stdin
 

@@ -17,7 +17,7 @@ import numpy as np
 
 import satmines
 from satmines import CLOSED, FLAG, SAFE, Board
-from satmines.engines.auto import clues, steering
+from satmines.engines.auto import meeting, steering
 from satmines.engines.auto.totals import allowed_totals, total_bound
 from satmines.proofs import bounds
 from satmines.runtime.budget import Budget
@@ -153,7 +153,7 @@ HANDICAPS = [
     [],
     [(steering._Steering, "sweep", idle)],
     [(steering._Steering, name, idle) for name in ("sweep", "pump", "bound")],
-    [(clues, name, idle) for name in ("meet_in_patches", "_by_rounding", "_at_once")],
+    [(meeting, name, idle) for name in ("meet_in_patches", "_by_rounding", "_at_once")],
     [(bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
 ]
 

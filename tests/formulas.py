@@ -9,7 +9,7 @@ import pytest
 from pysat.solvers import Solver
 from support import ROOT, brute_force, random_board
 
-from satmines.compiler.board import compile_board
+from satmines.compiler.formula import compile_problem
 from satmines.compiler.recipes import Recipe, load_recipe
 from satmines.engines.search import Search
 from satmines.runtime.budget import Budget
@@ -27,7 +27,7 @@ def recipe_of(recipe="auto", **changes):
 
 
 def formula_of(board, recipe="auto", **changes):
-    return compile_board(board, recipe_of(recipe, **changes), Budget())
+    return compile_problem(board, recipe_of(recipe, **changes), Budget())
 
 
 def text_of(formula, form="dimacs"):

@@ -11,7 +11,10 @@ from satmines.version import __version__ as __version__
 # Names are imported on first use, so that the command starts without the parts that it skips.
 _HOMES = {
     "engines.analysis": ["Analysis"],
-    "api": ["analyze", "count", "encode", "explain", "sample", "solutions", "solve"],
+    "api": [
+        *("analyze", "check", "count", "encode", "explain", "optimize", "sample", "solutions"),
+        "solve",
+    ],
     "model.board": ["Board"],
     "model.cells": ["CLOSED", "FLAG", "SAFE"],
     "lab.encoder_check": ["check_encoder"],
@@ -40,9 +43,11 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 if TYPE_CHECKING:
     from satmines import frame as frame
     from satmines.api import analyze as analyze
+    from satmines.api import check as check
     from satmines.api import count as count
     from satmines.api import encode as encode
     from satmines.api import explain as explain
+    from satmines.api import optimize as optimize
     from satmines.api import sample as sample
     from satmines.api import solutions as solutions
     from satmines.api import solve as solve

@@ -5,15 +5,18 @@ They all take `timeout`, in seconds, and raise `LimitError` when that or another
 """
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
+
+import numpy as np
 
 from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES
 from satmines.engines import BLOCKINGS, ENGINES, PROOF_FORMATS
 from satmines.engines.search import Search
-from satmines.errors import InputError, quoted, unknown_name
+from satmines.errors import InputError, LimitError, quoted, unknown_name
 from satmines.model.board import Board
-from satmines.model.solution import Batch, Solution
+from satmines.model.solution import Solution
+from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import DEFAULT_MEMORY_MB, Budget, Progress
 from satmines.runtime.files.paths import PathLike
 from satmines.solvers.choice import choose_solver
@@ -21,8 +24,10 @@ from satmines.solvers.choice import choose_solver
 if TYPE_CHECKING:
     from satmines.compiler.formula import Formula
     from satmines.compiler.recipes import Recipe
-    from satmines.compiler.system_formula import SystemFormula
-    from satmines.engines.analysis import Analysis
+    from satmines.engines.analysis import Analysis, SystemAnalysis
+    from satmines.engines.checking import CheckResult
+    from satmines.engines.optimization import Optimum
+    from satmines.explanations.constraints import SystemExplanation
     from satmines.explanations.explanation import Explanation
     from satmines.model.system import Assignment, System
 
@@ -68,6 +73,7 @@ def solutions(  # type: ignore[misc]
     solver: str | None = None,
     recipe: "RecipeLike | None" = None,
     blocking: str | None = None,
+    project: bool = False,
     max_clauses: int | None = DEFAULT_MAX_CLAUSES,
     proof: PathLike | None = None,
     proof_format: str = "drat",
@@ -79,8 +85,10 @@ def solutions(  # type: ignore[misc]
 
     `blocking` is the `sat` engine's clause after each solution: "all", "mines" or "frontier".
     The file `proof` gets a proof that there is no other, if the iterator ends short of the limit.
+    With `project`, it gives one solution for each assignment to the system's projection.
     """
     search = make_search(engine, solver, recipe, max_clauses, proof, proof_format, blocking)
+    search = search._replace(projection=projection_of(_problem(board), project))
     limit = None if limit is None else _integer("limit", limit, signed=False)
     batches = search.batches(_problem(board), Budget(timeout, memory, progress), limit)
     return (solution for batch in batches for solution in batch)
@@ -89,85 +97,166 @@ def solutions(  # type: ignore[misc]
 def count(
     board: "Board | System",
     *,
+    project: bool = False,
     timeout: float | None = None,
     memory: int = DEFAULT_MEMORY_MB,
     progress: Progress | None = None,
 ) -> int:
-    """The exact number of solutions. A system may need Ganak, from the `count` extra."""
-    if not isinstance(problem := _problem(board), Board):
-        from satmines.engines.systems.counting import count as count_system
+    """The number of solutions, or with `project` of their assignments to a system's projection.
 
-        return count_system(problem, Budget(timeout, memory, progress))
+    A wide system needs Ganak, from the `count` extra, whose count is right with high probability.
+    """
     from satmines.engines import counting
 
-    return counting.count(problem, Budget(timeout, memory, progress))
+    projection = projection_of(_problem(board), project)
+    return counting.count(board, Budget(timeout, memory, progress), projection)
 
 
-def analyze(
-    board: Board,
+@overload
+def analyze(board: Board, **options: Any) -> "Analysis | None": ...
+@overload
+def analyze(board: "System", **options: Any) -> "SystemAnalysis | None": ...
+def analyze(  # type: ignore[misc]
+    board: "Board | System",
     *,
     timeout: float | None = None,
     memory: int = DEFAULT_MEMORY_MB,
     progress: Progress | None = None,
-) -> "Analysis | None":
-    """Each cell's probability of a mine, and the certain cells. None if there is no solution."""
+) -> Any:
+    """Each cell's or variable's probability, and the certain ones. None if there is no solution."""
     from satmines.engines import counting
 
-    return counting.analyze(_board(board), Budget(timeout, memory, progress))
+    return counting.analyze(_problem(board), Budget(timeout, memory, progress))
 
 
-def sample(
-    board: Board,
+@overload
+def sample(board: Board, n: int = 1, seed: int = 0, **options: Any) -> list[Solution]: ...
+@overload
+def sample(board: "System", n: int = 1, seed: int = 0, **options: Any) -> list["Assignment"]: ...
+def sample(  # type: ignore[misc]
+    board: "Board | System",
     n: int = 1,
     seed: int = 0,
     *,
     timeout: float | None = None,
     memory: int = DEFAULT_MEMORY_MB,
     progress: Progress | None = None,
-) -> list[Solution]:
+) -> list[Any]:
     """`n` independent and exactly uniform draws from the solutions; none if there are none."""
     batches = sample_batches(board, n, seed, Budget(timeout, memory, progress))
     return [solution for batch in batches for solution in batch]
 
 
-def explain(
-    board: Board,
+@overload
+def explain(board: Board, cell: tuple[int, int] | None = None, **options: Any) -> "Explanation": ...
+@overload
+def explain(board: "System", cell: None = None, **options: Any) -> "SystemExplanation": ...
+def explain(  # type: ignore[misc]
+    board: "Board | System",
     cell: tuple[int, int] | None = None,
     *,
     timeout: float | None = None,
     memory: int = DEFAULT_MEMORY_MB,
     progress: Progress | None = None,
-) -> "Explanation":
-    """Why the board has no solution; or if it has one, what forces `cell`, counted from 0."""
+) -> "Explanation | SystemExplanation":
+    """Why there is no solution; or if a board has one, what forces `cell`, counted from 0."""
+    budget = Budget(timeout, memory, progress)
+    if not isinstance(problem := _problem(board), Board):
+        from satmines.explanations.constraints import explain_system
+
+        if cell is not None:
+            raise InputError.at(problem.name, None, "a cell is for boards, not systems")
+        return explain_system(problem, budget)
     from satmines.explanations import reasons
 
     if cell is not None:
         row, col = cell
         cell = _integer("a cell's row", row), _integer("a cell's column", col)
-    return reasons.explain(_board(board), cell, Budget(timeout, memory, progress))
+    return reasons.explain(problem, cell, budget)
 
 
-@overload
-def encode(board: Board, recipe: RecipeLike = "auto", **options: Any) -> "Formula": ...
-@overload
-def encode(board: "System", recipe: RecipeLike = "auto", **options: Any) -> "SystemFormula": ...
-def encode(  # type: ignore[misc]
+def check(
+    problem: "Board | System",
+    solutions: "PathLike | Iterable[Any]",
+    *,
+    complete: bool = False,
+    form: str | None = None,
+    timeout: float | None = None,
+    memory: int = DEFAULT_MEMORY_MB,
+    progress: Progress | None = None,
+) -> "CheckResult":
+    """Whether these solutions are right and all differ; with `complete`, also that none is missing.
+
+    They are a file's, in the form `form`, or else each is a `Solution` or its mines' places from 0,
+    or an `Assignment` or its literals.
+    """
+    from satmines.engines import checking
+
+    claims = checking.claims_of(_problem(problem), solutions, form)
+    return checking.check(problem, claims, complete, Budget(timeout, memory, progress))
+
+
+def optimize(
+    system: "System",
+    *,
+    engine: str = "auto",
+    solver: str | None = None,
+    recipe: "RecipeLike | None" = None,
+    max_clauses: int | None = DEFAULT_MAX_CLAUSES,
+    timeout: float | None = None,
+    memory: int = DEFAULT_MEMORY_MB,
+    progress: Progress | None = None,
+) -> "Optimum | None":
+    """The best solution, or None if there is none.
+
+    At a limit it gives the best so far, whose `optimal` is false. LimitError if there is none yet.
+    """
+    from satmines.engines.optimization import improvements
+
+    search, best = make_search(engine, solver, recipe, max_clauses), None
+    system, budget = with_objective(_problem(system)), Budget(timeout, memory, progress)
+    try:
+        for found in improvements(system, search, budget):
+            best = found
+    except LimitError:
+        if best is None:
+            raise
+    return best
+
+
+def encode(
     board: "Board | System",
     recipe: RecipeLike = "auto",
     *,
     max_clauses: int | None = DEFAULT_MAX_CLAUSES,
     timeout: float | None = None,
     progress: Progress | None = None,
-) -> "Formula | SystemFormula":
+) -> "Formula":
     """The formula by a `Recipe`, the name of a shipped one, or a TOML file."""
-    from satmines.compiler.board import compile_board
+    from satmines.compiler.formula import compile_problem
 
     budget = Budget(timeout, progress=progress)
-    if not isinstance(problem := _problem(board), Board):
-        from satmines.compiler.system_formula import compile_system
+    return compile_problem(_problem(board), _recipe(recipe), budget, max_clauses=max_clauses)
 
-        return compile_system(problem, _recipe(recipe), budget, max_clauses=max_clauses)
-    return compile_board(problem, _recipe(recipe), budget, max_clauses=max_clauses)
+
+def with_objective(problem: "Board | System", name: str = "Board") -> "System":
+    if isinstance(problem, Board):
+        hint = "optimize takes a system with 'min:', 'max:' or soft clauses"
+        raise InputError.at(name, None, "a board has no objective", hint)
+    problem.required_objective()
+    return problem
+
+
+def projection_of(problem: "Board | System", project: bool) -> Ints | None:
+    """The variables, from 0, if they are asked for."""
+    if not project:
+        return None
+    if isinstance(problem, Board):
+        raise InputError("a projection is for systems, not boards")
+    if problem.projection is None:
+        hint = "give it a line 'c p show ... 0' in DIMACS, or 'preserved: ... ;' in OPB"
+        raise InputError.at(problem.name, None, "this system has no projection", hint)
+    return np.array(problem.projection, np.intp) - 1
 
 
 def make_search(
@@ -217,12 +306,12 @@ def _check_proof(search: Search) -> None:
         )
 
 
-def sample_batches(board: Board, n: int, seed: int, budget: Budget) -> Iterator[Batch]:
+def sample_batches(board: "Board | System", n: int, seed: int, budget: Budget) -> Iterator[Any]:
     """Behind `sample`, and written by the command as they come."""
     from satmines.engines import counting
 
     n, seed = _integer("n", n, signed=False), _integer("seed", seed)
-    return counting.sample(_board(board), n, seed, budget)
+    return counting.sample(_problem(board), n, seed, budget)
 
 
 def _problem(given: object) -> "Board | System":
@@ -230,16 +319,12 @@ def _problem(given: object) -> "Board | System":
         return given
     from satmines.model.system import System
 
-    return given if isinstance(given, System) else _board(given)
-
-
-def _board(board: object) -> Board:
-    if not isinstance(board, Board):
+    if not isinstance(given, System):
         raise TypeError(
-            f"expected a Board, not {type(board).__name__}; "
-            "make one with satmines.read, satmines.parse or satmines.Board"
+            f"expected a Board or a System, not {type(given).__name__}; "
+            "make one with satmines.read, satmines.parse, satmines.Board or satmines.read_system"
         )
-    return board
+    return given
 
 
 def _recipe(recipe: RecipeLike) -> "Recipe":

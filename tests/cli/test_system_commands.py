@@ -4,10 +4,11 @@ import gzip
 import json
 
 import pytest
-from support import ROOT, need_module, run
+from support import ROOT, run
 
 BOARD = ROOT / "examples" / "classic.txt"
 TEXT = "* #variable= 4 #constraint= 2\nmin: +1 x1 ;\n+2 x1 +1 x2 +1 x3 = 2 ;\n+1 x1 +1 ~x2 >= 1 ;\n"
+NO_SOLUTION = "no solution; to see why, run: satmines explain BOARD --from dimacs\n"
 ENCODERS = """
 import satmines
 from itertools import combinations
@@ -28,7 +29,6 @@ def system(tmp_path):
 
 
 def test_solve_enumerate_count_and_decode(system):
-    need_module("pyganak")
     listed = run("enumerate", stdin=TEXT)
     assert sorted(listed.stdout.splitlines()) == ["v 1 -2 -3 -4 0", "v 1 -2 -3 4 0"]
     assert "<stdin>:2: the objective is ignored" in listed.stderr
@@ -40,7 +40,7 @@ def test_solve_enumerate_count_and_decode(system):
     wrong = run("decode", system, stdin="s SATISFIABLE\nv 1 2 0\n")
     assert wrong.returncode == 2 and "line 3 adds up to 3, and needs exactly 2" in wrong.stderr
     none = run("solve", "--from", "dimacs", stdin="1 0 -1 0")
-    assert (none.returncode, none.stdout, none.stderr) == (1, "", "no solution\n")
+    assert (none.returncode, none.stdout, none.stderr) == (1, "", NO_SOLUTION)
 
 
 @pytest.mark.parametrize(
@@ -61,27 +61,20 @@ def test_check(system, solutions, status, verdict):
 
 
 def test_check_complete(system):
-    need_module("pyganak")
     whole, part = (run("check", system, "-", "--complete", stdin=s) for s in ("[1]\n[1,4]", "[1]"))
     assert whole.returncode == 0 and "2 solutions, correct and complete" in whole.stdout
     assert part.returncode == 1 and "but the system has 2" in part.stdout
 
 
-def test_memory_is_said_to_have_no_effect(system):
-    result = run("solve", system, "--memory", 5)
-    assert result.returncode == 0 and "has no effect on a system" in result.stderr
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["analyze"], "analyze is only for boards"),
+        (["analyze", "--to", "svg"], "the form 'svg' is for boards"),
+        (["explain", "--cell", "1,1"], "a cell is for boards"),
+        (["count", "--project"], "this system has no projection"),
         (["convert", "--to", "grid"], "convert is only for boards"),
         (["count", "--mines", "3"], "--mines is for boards"),
         (["encode", "--total", "totalizer"], "--total is for boards, not systems; --encoding sets"),
-        (["solve", "--no-presolve"], "--presolve is for boards"),
-        (["solve", "--order", "component"], "--order component is for boards"),
-        (["solve", "--engine", "sweep"], "the sweep engine is for boards"),
         (["enumerate", "--to", "grid"], "the form 'grid' is for boards"),
         (["encode", "--encoding", "totalizer"], "problem.txt:3: encoding 'totalizer' cannot take"),
         (["encode", "--encoding", "native"], "dimacs cannot hold native"),

@@ -10,8 +10,8 @@ from support import board_of, run
 import satmines
 from satmines.compiler import dual
 from satmines.engines.auto.totals import allowed_totals
+from satmines.rows.relaxation import Relaxation
 from satmines.runtime.budget import Budget
-from satmines.sums.simplex import Relaxation
 
 
 @pytest.fixture(params=["as shipped", "no exact trees", "any duals"])

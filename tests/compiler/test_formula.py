@@ -14,7 +14,7 @@ from pysat.solvers import Solver
 from support import SHARED, board_of, brute_force, run
 
 from satmines.cnf.exports.text import digits, joined
-from satmines.compiler.board import compile_board
+from satmines.compiler.formula import compile_problem
 from satmines.compiler.recipes import textbook
 from satmines.errors import InputError, LimitError, SolverError
 from satmines.formats.boards.reader import read
@@ -146,7 +146,7 @@ def test_native_constraints_are_refused_in_dimacs(tmp_path):
 def test_the_suggested_encoding_really_fits(encoding, limit):
     board = generate(25, 25, 130, seed=2)
     with pytest.raises(LimitError, match="max_clauses=None") as refusal:
-        compile_board(board, textbook(encoding), Budget(), max_clauses=limit)
+        compile_problem(board, textbook(encoding), Budget(), max_clauses=limit)
     changes = dict(re.findall(r"--(clues|total) ([\w-]+)", refusal.value.cli_hint))
     assert changes and all(f"{k}='{v}'" in str(refusal.value) for k, v in changes.items())
     assert formula_of(board, recipe_of(textbook(encoding), **changes)).clauses <= limit

@@ -6,10 +6,16 @@ import pytest
 from formulas import EDGE, found, recipe_of, solved_boards
 from support import run
 
-from satmines.compiler.recipes import Recipe, load_recipe, parse_recipe, recipe_names, textbook
+from satmines.compiler.recipes import (
+    ORDERS,
+    Recipe,
+    load_recipe,
+    parse_recipe,
+    recipe_names,
+    textbook,
+)
 from satmines.compiler.registry import BUILTIN
 from satmines.errors import InputError
-from satmines.sums.order import ORDERS
 
 ENCODINGS = [encoder.name for encoder in BUILTIN]
 STANDARD = {name for name in ENCODINGS if not name.startswith("rustsat")}  # they need no extra

@@ -12,13 +12,13 @@ from pysat.solvers import Solver
 from support import ROOT, board_of, need_module, run
 
 from satmines.cnf.sink import Sink
-from satmines.compiler.clues import clue_clauses
+from satmines.compiler.groups import direct_clauses
 from satmines.compiler.recipes import textbook
 from satmines.compiler.registry import BUILTIN, encoder_for, find_encoder
 from satmines.encoders.builtin import PLAIN
 from satmines.encoders.linear import KINDS
 from satmines.lab.encoder_check import check_encoder
-from satmines.sums.model import Sums
+from satmines.rows.problems import rows_of
 
 every_encoder = pytest.mark.parametrize("encoder", BUILTIN, ids=lambda encoder: encoder.name)
 
@@ -109,14 +109,14 @@ def test_a_deep_bdd_does_not_overflow_the_stack():
 def test_clue_clauses_allow_exactly_the_solutions_of_the_clues():
     for board, solutions in solved_boards(1, 60):
         if board.mines is None:
-            sums = Sums.of(board)
+            sums = rows_of(board)
             rows = np.array(list(itertools.product([False, True], repeat=len(sums.values))), bool)
             holds = np.ones(len(rows), bool)
-            for block in clue_clauses(sums.members, sums.needs):
+            for block in direct_clauses(sums):
                 holds &= (rows[:, np.abs(block) - 1] == (block > 0)).any(axis=2).all(axis=1)
             assert holds.sum() == len(solutions)
-    impossible = Sums.of(board_of("4. .."))
-    assert [b.shape for b in clue_clauses(impossible.members, impossible.needs)] == [(1, 0)]
+    impossible = rows_of(board_of("4. .."))
+    assert [b.shape for b in direct_clauses(impossible)] == [(1, 0)]
 
 
 def test_the_docs_make_the_same_claims():

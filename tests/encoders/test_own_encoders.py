@@ -10,7 +10,7 @@ import pytest
 from formulas import EDGE, formula_of, found, solved_boards
 from support import board_of, run
 
-from satmines.compiler.board import compile_board
+from satmines.compiler.formula import compile_problem
 from satmines.compiler.recipes import Recipe, textbook
 from satmines.compiler.registry import find_encoder, register_encoder
 from satmines.encoders import direct
@@ -165,9 +165,9 @@ def test_a_wrong_encoder_gives_no_wrong_solution():
 def test_an_endless_encoder_meets_the_limits():
     register_encoder("endless", endless)
     with pytest.raises(LimitError, match=r"more than 5,000 clauses.*total='kmtotalizer'"):
-        compile_board(OPEN_BOARD, Recipe(total="endless"), Budget(), max_clauses=5000)
+        compile_problem(OPEN_BOARD, Recipe(total="endless"), Budget(), max_clauses=5000)
     with pytest.raises(TimeLimitError):
-        compile_board(OPEN_BOARD, Recipe(total="endless"), Budget(0.05), max_clauses=None)
+        compile_problem(OPEN_BOARD, Recipe(total="endless"), Budget(0.05), max_clauses=None)
 
 
 def test_a_faulty_estimate_is_named():

@@ -11,20 +11,21 @@ import pytest
 from support import SHARED, board_of, is_solution
 
 import satmines
-from satmines.engines.auto import clues, decision, patches, steering
+from satmines.engines.auto import decision, meeting, patches, steering
 from satmines.engines.auto.decision import decide
 from satmines.engines.auto.totals import allowed_totals
 from satmines.model.rules import first_violation
 from satmines.proofs.refutations import ByCombination
+from satmines.rows.components import components
+from satmines.rows.duality import refutation_by_sum_of_rows
+from satmines.rows.model import MainRow
+from satmines.rows.presolve import presolve
+from satmines.rows.problems import rows_of
+from satmines.rows.relaxation import Relaxation
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import finish, within
 from satmines.solvers.choice import choose_solver
 from satmines.solvers.solving import solving
-from satmines.sums.components import components
-from satmines.sums.duality import refutation_by_sum_of_clues
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
-from satmines.sums.simplex import Relaxation
 from satmines.sweep import parts
 from satmines.sweep.memory import MemoryBudget
 
@@ -53,8 +54,10 @@ STEERING = {"sweep": ("pump", "bound"), "lp": ("sweep",), "formula": ("sweep", "
 def test_steering_reaches_exactly_the_allowed_totals(monkeypatch, family, side, method):
     for rival in STEERING.get(method, ("sweep",)):
         monkeypatch.setattr(steering._Steering, rival, idle)
+    if method != "formula":
+        monkeypatch.setattr(decision, "_by_mip", idle)
     if method == "windows":
-        monkeypatch.setattr(steering, "_WINDOW_CLUES", 9)
+        monkeypatch.setattr(steering, "_WINDOW_ROWS", 9)
     board = satmines.generate(side, side, family=family, seed=side)
     totals = allowed_totals(board, Budget())
     for total in range(totals[0] - 2, totals[-1] + 3):
@@ -74,8 +77,8 @@ def mistyped_lattice(seed):
 @pytest.mark.parametrize("solver", [None, "cadical"])
 def test_patches_are_complete(monkeypatch, solver):
     for rival in ("_by_rounding", "_at_once", "_by_sweep"):
-        monkeypatch.setattr(clues, rival, idle)
-    for name, value in (("PATCH_CLUES", 4), ("_SMALLEST_PATCH", 2), ("_NEAR_STEPS", 1)):
+        monkeypatch.setattr(meeting, rival, idle)
+    for name, value in (("PATCH_ROWS", 4), ("_SMALLEST_PATCH", 2), ("_NEAR_STEPS", 1)):
         monkeypatch.setattr(patches, name, value)
     for board in map(mistyped_lattice, range(30)):
         check_verdict(board, satmines.count(board) > 0, solver=solver)
@@ -85,8 +88,8 @@ def test_patches_are_complete(monkeypatch, solver):
 def test_each_rival_of_the_patches_decides_the_clues(monkeypatch, method):
     for rival in {"meet_in_patches", "_by_rounding", "_at_once", "_by_sweep"} - {method}:
         if (rival, method) != ("meet_in_patches", "_by_rounding"):
-            monkeypatch.setattr(clues, rival, idle)
-    monkeypatch.setattr(clues, "_HEAD_START", -(10**4) * (method == "_by_rounding"))
+            monkeypatch.setattr(meeting, rival, idle)
+    monkeypatch.setattr(meeting, "_HEAD_START", -(10**4) * (method == "_by_rounding"))
     boards = [*map(mistyped_lattice, range(8)), satmines.generate(9, 9, family="chessboard")]
     for board in boards:
         check_verdict(board, satmines.count(board) > 0)
@@ -101,7 +104,7 @@ def test_a_contradiction_round_a_long_ring_is_found():
 
 
 def test_a_counting_argument_is_refuted_by_a_dual_ray():
-    sums = presolve(Sums.of(satmines.generate(39, 39, family="chessboard")), Budget())
+    sums = presolve(rows_of(satmines.generate(39, 39, family="chessboard")), Budget())
     assert isinstance(decide(sums, choose_solver(), Budget()), ByCombination)
 
 
@@ -112,7 +115,7 @@ def test_no_solution_is_never_on_the_word_of_highs(monkeypatch):
 
     rng = np.random.default_rng(0)
     monkeypatch.setattr(Relaxation, "solve", infeasible)
-    monkeypatch.setattr(Relaxation, "ray", lambda self: (rng.normal(size=self._clues), 1.0))
+    monkeypatch.setattr(Relaxation, "ray", lambda self: rng.normal(size=len(self._program.shifts)))
     monkeypatch.setattr(steering._Steering, "sweep", idle)
     board = satmines.generate(9, 9, family="lattice")
     for total in allowed_totals(board, Budget())[::3]:
@@ -162,35 +165,35 @@ assert satmines.solve(satmines.generate(39, 39, family="chessboard"), timeout=60
 
 
 def test_a_window_is_given_up_once_a_rival_has_moved_the_cells_round_it(monkeypatch):
-    monkeypatch.setattr(steering, "_WINDOW_CLUES", 9)
-    sums = presolve(Sums.of(satmines.generate(13, 13, family="lattice")), Budget())
+    monkeypatch.setattr(steering, "_WINDOW_ROWS", 9)
+    sums = presolve(rows_of(satmines.generate(13, 13, family="lattice")), Budget())
     start = decide(sums, choose_solver(), Budget())
     moved = decide(sums, choose_solver(), Budget(), 1.0 - start)
     state = steering._Steering(sums, start, choose_solver(), Budget())
     for window, cells in list(state._windows(1)):
-        state.values, state._left_over = moved, 0
+        state.values, state._count = moved, sums.main.upper
         finish(state._round(window, cells, start[cells].astype(float), 10**6))
         assert sums.met_by(state.values).all()
 
 
 def test_the_pump_shares_out_a_gap_that_no_window_can_close(monkeypatch):
-    monkeypatch.setattr(steering, "_WINDOW_CLUES", 40)
-    monkeypatch.setattr(steering, "_CELLS_PER_MINE_MOVED", 1)
+    monkeypatch.setattr(steering, "_WINDOW_ROWS", 40)
+    monkeypatch.setattr(steering, "_VARIABLES_PER_MOVE", 1)
     board = satmines.generate(21, 21, family="lattice")
-    sums = presolve(Sums.of(board), Budget())
+    sums = presolve(rows_of(board), Budget())
     start = decide(sums, choose_solver(), Budget())
-    sums = replace(sums, total=sums.total - 20)
+    sums = replace(sums, main=MainRow.total(len(start), sums.main.upper - 20))
     state = steering._Steering(sums, start, choose_solver(), Budget())
     values = finish(within(10**7, state.pump(10**5)))
-    assert sums.met_by(values).all() and values[sums.unknown].sum() == sums.total
+    assert sums.met_by(values).all() and values[sums.unknown].sum() == sums.main.upper
 
 
 @pytest.mark.parametrize("name", ["brick", "diagonal-4", "knight", "stripes"])
 def test_the_sum_of_all_clues_refutes_totals_on_both_sides_and_none_that_is_allowed(name):
     board = pattern(name, 12, seed=3)
     allowed, refuted = allowed_totals(board, Budget()), set()
-    for total in range(len(Sums.of(board).unknown) + 1):
-        if found := refutation_by_sum_of_clues(Sums.of(satmines.Board(board.cells, total))):
+    for total in range(len(rows_of(board).unknown) + 1):
+        if found := refutation_by_sum_of_rows(rows_of(satmines.Board(board.cells, total))):
             assert found.slack < 0
             refuted.add(total)
     assert not refuted & set(allowed)
@@ -198,30 +201,30 @@ def test_the_sum_of_all_clues_refutes_totals_on_both_sides_and_none_that_is_allo
 
 
 def test_a_long_total_is_refuted_without_becoming_a_row_of_the_relaxation(monkeypatch):
-    monkeypatch.setattr(decision, "_MOST_CELLS_IN_A_ROW", 0)
+    monkeypatch.setattr(decision, "_LONGEST_LP_ROW", 0)
     monkeypatch.delattr(decision, "nearest_point")
     board = satmines.generate(11, 11, family="lattice")
     allowed = allowed_totals(board, Budget())
     for total in (allowed[0] - 2, allowed[0], allowed[-1], allowed[-1] + 2):
-        sums = presolve(Sums.of(satmines.Board(board.cells, total)), Budget())
+        sums = presolve(rows_of(satmines.Board(board.cells, total)), Budget())
         found = finish(decision._refute_total(sums, Budget()))
         assert isinstance(found, ByCombination) == (total not in allowed)
 
 
 def test_a_wide_giant_is_not_decomposed_in_its_turn_but_a_narrow_one_is_swept(monkeypatch):
-    monkeypatch.setattr(parts, "_GIANT_CLUES", 100)
-    monkeypatch.setattr(parts, "_PROBE_RADIUS", 16)
+    monkeypatch.setattr(parts, "_GIANT_ROWS", 100)
+    monkeypatch.setattr(parts, "_PROBE_ROWS", 90)
     decomposed, decompositions = [], parts.decompositions
 
     def recorded(component, budget):
-        decomposed.append(len(component.needs))
+        decomposed.append(len(component))
         return decompositions(component, budget)
 
     monkeypatch.setattr(parts, "decompositions", recorded)
     for rows, cols, is_narrow in ((5, 301, True), (61, 61, False)):
-        *_, giant = components(Sums.of(satmines.generate(rows, cols, family="lattice")))
+        *_, giant = components(rows_of(satmines.generate(rows, cols, family="lattice")))
         part = finish(within(10**7, parts.part_in_turn(giant, MemoryBudget(Budget()))))
-        assert (part is not None) == (len(giant.needs) in decomposed) == is_narrow
+        assert (part is not None) == (len(giant) in decomposed) == is_narrow
 
 
 def test_loading_many_clauses_heeds_the_time_limit():

@@ -9,10 +9,10 @@ import pytest
 from support import board_of, brute_force, cells_of, is_solution, known_boards, random_board
 
 import satmines
+from satmines.rows.presolve import presolve
+from satmines.rows.problems import rows_of
 from satmines.runtime.budget import Budget
 from satmines.runtime.decimals import decimal
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
 from satmines.sweep import join, matrices, polynomials, sampling
 from satmines.sweep.bitsets import listed, splits, sumset
 from satmines.sweep.dense import DenseCounter
@@ -27,7 +27,7 @@ def either_way(request, monkeypatch):
     """Small boards take the paths that are meant for wide tables and long numbers too."""
     if request.param == "arrays":
         monkeypatch.setattr(join, "_FEW_PAIRS", -1)
-        monkeypatch.setattr(matrices, "_WIDE_PAIRS_PER_CELL", 0)
+        monkeypatch.setattr(matrices, "_WIDE_PAIRS_PER_VARIABLE", 0)
         monkeypatch.setattr(polynomials, "_SCHOOLBOOK_WORK", 0)
         monkeypatch.setattr(polynomials, "_LARGEST_PRODUCT_BITS", 20)
         monkeypatch.setattr(polynomials, "_SHORT_BINOMIAL", 0)
@@ -35,7 +35,7 @@ def either_way(request, monkeypatch):
 
 def tables_of(board):
     memory = MemoryBudget(Budget())
-    return list(swept(presolve(Sums.of(board), Budget()), memory)), memory
+    return list(swept(presolve(rows_of(board), Budget()), memory)), memory
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -109,7 +109,7 @@ def test_numbers_too_long_for_matrices_are_packed():
 def test_states_longer_than_a_word(monkeypatch):
     board = satmines.generate(11, 11, family="lattice", seed=5)
     expected = satmines.count(board)
-    monkeypatch.setattr("satmines.sweep.tables.FIELD_BITS", 24)
+    monkeypatch.setattr("satmines.sweep.tables._LEAST_ROOM", 2**22)
     assert satmines.count(board) == expected
 
 
@@ -119,7 +119,7 @@ def test_ranks_number_each_solution_once(either_way):
     counter = model_counter(root, memory)
     ranking, polynomial = Ranking(root, counter, memory), counter.polynomial
     found = {
-        frozenset(ranking.mines(count, rank))
+        frozenset(ranking.true(count, rank))
         for count in range(polynomial.fewest, polynomial.most + 1)
         for rank in range(polynomial[count])
     }
@@ -131,7 +131,7 @@ def test_ranks_number_each_solution_once(either_way):
 @pytest.mark.parametrize("few_free_cells", [0, 100])
 @pytest.mark.parametrize("total", [5, None])
 def test_samples_are_uniform(monkeypatch, total, few_free_cells):
-    monkeypatch.setattr(sampling, "_FEW_FREE_CELLS", few_free_cells)
+    monkeypatch.setattr(sampling, "_FEW_FREE", few_free_cells)
     board = board_of(".1.1.o.2.o. o.ooooo.1..", total)
     expected = brute_force(board)
     draws = 60 * len(expected)
@@ -146,7 +146,7 @@ def test_many_free_cells_are_drawn_uniformly_despite_ties(monkeypatch):
         def randbytes(self, n):
             return np.array(self.choices(range(3), k=n // 4), "<u4").tobytes()
 
-    monkeypatch.setattr(sampling, "_FEW_FREE_CELLS", 0)
+    monkeypatch.setattr(sampling, "_FEW_FREE", 0)
     rng = Coarse(0)
     seen = Counter(tuple(sampling._chosen(5, 2, rng).tolist()) for _ in range(2000))
     assert len(seen) == math.comb(5, 2)

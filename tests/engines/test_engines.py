@@ -49,11 +49,11 @@ def test_engines_agree_on_boards_larger_than_a_tile(seed):
 @pytest.mark.parametrize("memory", [1, 2000], ids=["solver", "sweep"])
 @pytest.mark.parametrize("seed", range(40))
 def test_the_stages_of_auto_neither_overlap_nor_miss(monkeypatch, seed, memory):
-    monkeypatch.setattr(enumeration, "_WINDOW_CELLS", 1 + seed % 7)
+    monkeypatch.setattr(enumeration, "_WINDOW", 1 + seed % 7)
     monkeypatch.setattr(enumeration, "_TILE_SIDE", 1 + seed % 3)
     monkeypatch.setattr(enumeration, "_MOST_SEEN", 2 + seed % 5)
-    monkeypatch.setattr(enumeration, "_WORK_PER_CELL", [0, 60, 500, 5000][seed % 4])
-    monkeypatch.setattr(enumeration, "_FREE_CELLS_OF_EACH_VALUE", 1)
+    monkeypatch.setattr(enumeration, "_WORK_PER_VARIABLE", [0, 60, 500, 5000][seed % 4])
+    monkeypatch.setattr(enumeration, "_FREE_OF_EACH_VALUE", 1)
     if memory == 1:
         monkeypatch.setattr(Budget, "memory_bytes", 0)  # no table fits, however small
     for number in range(5):
@@ -109,13 +109,13 @@ def test_a_board_too_wide_to_sweep_is_decided_at_its_extremes(most):
 
 
 def test_a_board_of_free_cells_is_enumerated_without_sweeping_it_whole(monkeypatch):
-    swept = enumeration._swept
+    swept = enumeration.whole_part_in_turn
 
     def window_only(sums, memory):
         assert len(sums.unknown) < 1000
         return swept(sums, memory)
 
-    monkeypatch.setattr(enumeration, "_swept", window_only)
+    monkeypatch.setattr(enumeration, "whole_part_in_turn", window_only)
     board = satmines.Board(np.full((60, 60), satmines.CLOSED), 1800)
     found = np.array([s.mask for s in satmines.solutions(board, 2000)])
     assert len({mask.tobytes() for mask in found}) == 2000

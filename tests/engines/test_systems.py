@@ -12,15 +12,13 @@ import numpy as np
 import pytest
 from formulas import solved_boards
 from support import ROOT, SHARED, need_module, need_program
-from systems import holds, pigeons, random_row, random_rows, solutions_of, system_of
+from systems import pigeons, random_row, random_rows, solutions_of, system_of
 
 import satmines
 from satmines import Recipe
 from satmines.compiler import templates
 from satmines.compiler.literal_order import variable_order
-from satmines.engines.systems import partial_sums, portfolio
-from satmines.engines.systems.relaxation import Relaxation, branch_and_bound
-from satmines.engines.systems.rows import normal_rows
+from satmines.engines import counting
 from satmines.formats.systems.reader import parse_system
 from satmines.model.board import closed_places
 from satmines.runtime.budget import Budget
@@ -51,14 +49,6 @@ def exported(problem, form, recipe="auto"):
     return stream.getvalue()
 
 
-def finished(tree):
-    try:
-        while True:
-            next(tree)
-    except StopIteration as end:
-        return end.value
-
-
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.total)
 def test_solutions_are_those_of_brute_force(recipe):
     for system, solutions in solved_systems(recipe.total, 30):
@@ -83,14 +73,6 @@ def test_the_default_engine_and_native_solvers():
     assert found(system_of(rows, 6), "native", solver="minicard") == solutions_of(rows, 6)
 
 
-def test_partial_sums_count_as_brute_force_does():
-    for heaviest in (1, 4, None):
-        for system, solutions in solved_systems(heaviest or 0, 60, heaviest):
-            rows = normal_rows(system)
-            counted = partial_sums.count_by_partial_sums(rows, system.variables, Budget())
-            assert counted == len(solutions)
-
-
 def test_long_sums_are_counted_without_ganak(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyganak", None)
     half = system_of([(list(range(1, 61)), [1] * 60, ">=", 30)], 61)
@@ -99,19 +81,24 @@ def test_long_sums_are_counted_without_ganak(monkeypatch):
     assert satmines.count(parse_system(exported(board, "opb", "textbook"))) == satmines.count(board)
 
 
-def test_ganak_counts_when_the_partial_sums_are_too_many(monkeypatch):
+@pytest.fixture
+def too_wide(monkeypatch):
+    monkeypatch.setattr(counting, "_by_sweep", lambda *_: (work for work in [0]))
+    monkeypatch.setattr(counting, "_MOST_LISTING", -1)
+
+
+def test_ganak_counts_what_is_too_wide(too_wide):
     need_module("pyganak")
-    monkeypatch.setattr(partial_sums, "_MOST_BYTES", 0)
     for system, solutions in solved_systems(2, 8):
         assert satmines.count(system) == len(solutions)
     assert satmines.count(parse_system(b"p cnf 200 1\n1 2 0")) == 3 << 198
     assert satmines.count(parse_system(b"p cnf 0 0")) == 1
 
 
-def test_count_names_the_missing_extra(monkeypatch):
+def test_count_names_the_missing_extra(monkeypatch, too_wide):
     monkeypatch.setitem(sys.modules, "pyganak", None)
     with pytest.raises(satmines.InputError, match=r"install .\.\[count\]"):
-        satmines.count(parse_system(b"p cnf 1 0"))
+        satmines.count(parse_system(b"p cnf 2 1\n1 2 0"))
 
 
 @pytest.mark.parametrize("small", ["_RUN_LITERALS", "_CACHED_LITERALS"])
@@ -121,7 +108,7 @@ def test_runs_and_the_cache_do_not_change_the_formula(small, monkeypatch):
     system = system_of(rows, 30)
     whole = exported(system, "dimacs", "sm-bdd")
     monkeypatch.setattr(templates, small, 40)
-    monkeypatch.setattr("satmines.model.system._ROWS_AT_ONCE", 7)
+    monkeypatch.setattr("satmines.compiler.templates._ROWS_AT_ONCE", 7)
     assert exported(system, "dimacs", "sm-bdd") == whole
 
 
@@ -162,40 +149,8 @@ def test_other_programs_read_weighted_exports(tmp_path):
     )
 
 
-def test_branch_and_bound_agrees_with_brute_force():
-    rng, verdicts = random.Random(4), set()
-    for _ in range(120):
-        rows = [row for _ in range(2) for row in random_rows(rng)]
-        values = finished(branch_and_bound(Relaxation(system_of(rows, 7))))
-        assert (values is not None) == bool(solutions_of(rows, 7))
-        assert values is None or all(
-            holds(row, satmines.Assignment(values).literals) for row in rows
-        )
-        verdicts.add(values is None)
-    assert verdicts == {True, False}
-
-
-def test_a_wrong_ray_closes_no_branch():
-    """The two rows are the same to a float, and have one solution."""
-    weights = [2**70 + 1, 2**70 + 2, 2**70 + 4, 3]
-    rows = [([1, 2, 3, 4], weights, relation, 2**71 + 5) for relation in ("<=", ">=")]
-    relaxation, rng = Relaxation(system_of(rows, 4)), np.random.default_rng(0)
-    assert not any(relaxation.refutation(rng.normal(size=2), np.full(4, -1)) for _ in range(100))
-    assert finished(branch_and_bound(relaxation)).tolist() == [True, False, True, False]
-
-
 def test_counting_arguments_are_settled():
     assert satmines.solve(system_of(*pigeons(25)), timeout=60) is None
-
-
-def test_the_methods_take_turns(monkeypatch):
-    for name in ("_CONFLICTS", "_TREE_NODES", "_MIP_NODES"):
-        monkeypatch.setattr(portfolio, name, 1)
-    rng = random.Random(5)
-    for _ in range(10):
-        rows = [random_row(rng, 10, 40, 10) for _ in range(3)]
-        values = portfolio._take_turns(system_of(rows, 10), None, Budget())
-        assert (values is not None) == bool(solutions_of(rows, 10))
 
 
 def test_orders():

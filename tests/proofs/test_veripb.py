@@ -11,6 +11,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pysat.solvers import Solver
+from satmines.sums.components import linked_clues
+from satmines.sums.duality import Combination, combine
+from satmines.sums.model import Sums
+from satmines.sums.presolve import presolve
 from support import (
     SHARED,
     board_of,
@@ -27,10 +31,6 @@ from satmines.proofs import bounds, conflicts, prover
 from satmines.proofs.log import Log
 from satmines.proofs.refutations import ByBounds, ByConflicts, BySweep
 from satmines.runtime.budget import Budget
-from satmines.sums.components import linked_clues
-from satmines.sums.duality import Combination, combine
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
 from satmines.sweep.bitsets import highest, lowest
 from satmines.sweep.memory import MemoryBudget
 from satmines.sweep.parts import Part, swept

@@ -8,11 +8,11 @@ import satmines
 from satmines.sweep import walk
 
 THRESHOLDS = {
-    "_LISTED_CELLS": (3, 20, 4096),
+    "_LISTED_VARIABLES": (3, 20, 4096),
     "_LONGEST_LIST": (1, 5, 4096),
     "_DEEPEST_LISTING": (1, 3, 200),
     "_MOST_LISTED_BYTES": (0, 3000, 10**7),
-    "_FIRST_HEAD_CELLS": (1, 4, 256),
+    "_FIRST_HEAD_VARIABLES": (1, 4, 256),
     "_GROUP_BYTES": (1, 500, 10**6),
 }
 

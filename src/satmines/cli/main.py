@@ -14,7 +14,7 @@ from satmines.version import __version__
 
 # Each is the `command` of the module with its name. A run imports only the one that it needs.
 COMMANDS = (
-    *("encode", "solve", "enumerate", "count", "analyze", "sample", "explain"),
+    *("encode", "solve", "optimize", "enumerate", "count", "analyze", "sample", "explain"),
     *("check", "decode", "convert", "encodings", "generate", "compare", "report"),
     *("hint", "play"),
 )

@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, BinaryIO, NoReturn
 
 import click
@@ -11,7 +11,7 @@ from click.core import ParameterSource
 from satmines.cli.board_options import BoardSource
 from satmines.cli.status import NO_SOLUTION, finish, tell
 from satmines.errors import InputError, LimitError, plural
-from satmines.formats.names import ASSIGNMENT_FORMS, SOLUTION_FORMS
+from satmines.formats.names import ANSWER_FORMS, ASSIGNMENT_FORMS, SOLUTION_FORMS
 from satmines.formats.solutions.writers import SolutionWriter
 from satmines.model.board import Board
 from satmines.runtime.files.output import Partial, open_output
@@ -21,6 +21,13 @@ if TYPE_CHECKING:
     from satmines.model.system import System
 
 
+project_option = click.option(
+    "--project",
+    is_flag=True,
+    help="Solutions of a system are the same if they agree on its file's projection.",
+)
+
+
 @contextlib.contextmanager
 def solution_stream(
     source: BoardSource,
@@ -28,11 +35,12 @@ def solution_stream(
     output: str | None,
     other_inputs: Iterable[PathLike | None] = (),
     problem: "Board | System | None" = None,
+    shown: Sequence[int] | None = None,
 ) -> Iterator[SolutionWriter]:
     """If a limit or Ctrl-C ends the block, keep the solutions so far, but not as if complete."""
     partial, stop = Partial(), None
     with open_output(output, inputs=[source.path, *other_inputs], partial=partial) as stream:
-        writer = solution_writer(problem, form, stream)
+        writer = solution_writer(problem, form, stream, shown)
         try:
             with writer:
                 yield writer
@@ -47,7 +55,10 @@ def solution_stream(
 
 
 def solution_writer(
-    problem: "Board | System | None", form: str, stream: BinaryIO
+    problem: "Board | System | None",
+    form: str,
+    stream: BinaryIO,
+    shown: Sequence[int] | None = None,
 ) -> SolutionWriter:
     if problem is None or isinstance(problem, Board):
         check_form(form, SOLUTION_FORMS)
@@ -56,8 +67,8 @@ def solution_writer(
 
     if click.get_current_context().get_parameter_source("form") is ParameterSource.DEFAULT:
         form = ASSIGNMENT_FORMS[0]
-    check_form(form, ASSIGNMENT_FORMS)
-    return AssignmentWriter(form, stream)
+    check_form(form, ANSWER_FORMS)
+    return AssignmentWriter(form, stream, problem, shown)
 
 
 def check_form(form: str | None, forms: tuple[str, ...]) -> None:
@@ -79,19 +90,19 @@ def terminal_width(stream: BinaryIO) -> int | None:
     return (os.get_terminal_size(stream.fileno()).columns or None) if stream.isatty() else None
 
 
-def no_solution(
-    source: BoardSource, summary: str = "no solution", problem: "Board | System | None" = None
-) -> NoReturn:
+def no_solution(source: BoardSource, summary: str = "no solution") -> NoReturn:
     import shlex
 
-    if problem is not None and not isinstance(problem, Board):
-        tell(summary)
-        finish(NO_SOLUTION)
     words = ["satmines", "explain", source.path or "BOARD"]
-    words += ["--from", source.format] if source.format else []
+    if source.format:
+        words += ["--from", source.format]
     if source.mines is not ...:
         words += ["--mines", "any" if source.mines is None else str(source.mines)]
-    words += [f"--symbols={source.symbols}"] * (source.symbols is not None)
-    words += ["--ignore-flags"] * source.ignore_flags
+    if source.bound is not None:
+        words.append(f"--bound={source.bound}")
+    if source.symbols is not None:
+        words.append(f"--symbols={source.symbols}")
+    if source.ignore_flags:
+        words.append("--ignore-flags")
     tell(f"{summary}; to see why, run: {shlex.join(words)}")
     finish(NO_SOLUTION)

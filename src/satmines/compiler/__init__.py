@@ -1,1 +1,1 @@
-"""From a board and a recipe to a formula: reduce, encode, shuffle."""
+"""From a problem's rows and a recipe to a formula: reduce, encode, shuffle."""

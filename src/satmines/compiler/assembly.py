@@ -1,78 +1,108 @@
-"""Run the encoders over reduced sums: the fixed cells, then the clues, then the total."""
+"""Run the encoders over reduced rows: the fixed variables, then the rows, then the main row."""
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from satmines.cnf.constraints import Constraints, Size
 from satmines.cnf.sink import KnownSum, Sink, TooManyClausesError
-from satmines.compiler.clues import clue_groups
+from satmines.compiler.choice import Choice
+from satmines.compiler.groups import SHORT_ROW, count_groups
 from satmines.compiler.recipes import Recipe
-from satmines.compiler.reduction import Reduction, Total
-from satmines.compiler.registry import encoder_for
+from satmines.compiler.reduction import Reduction
 from satmines.compiler.shuffle import shuffled
-from satmines.compiler.size_limit import SizeLimit
+from satmines.compiler.size_limit import SizeLimit, clause_limit, too_large
+from satmines.compiler.templates import Copier, RowError
+from satmines.compiler.totals import reading_rows
+from satmines.encoders.base import Encoder
+from satmines.encoders.linear import Linear
+from satmines.rows.main_row import main_as_rows
+from satmines.rows.model import UNKNOWN, Rows
 from satmines.runtime.budget import Budget
-from satmines.sums.model import NO_CELL, UNKNOWN, Sums
 
 
 @dataclass(frozen=True, eq=False)
 class Assembly:
     constraints: Constraints
     parts: dict[str, Size]  # of "cells", "clues" and "total"
+    main_encoding: str | None
 
 
 def assemble(
-    reduction: Reduction, recipe: Recipe, budget: Budget, max_clauses: int | None
+    reduction: Reduction,
+    recipe: Recipe,
+    budget: Budget,
+    max_clauses: int | None,
+    form: str = "dimacs",
+    define: bool = False,
 ) -> Assembly:
-    limit = SizeLimit(reduction, recipe, max_clauses)
-    limit.check_estimate()
-    sums = reduction.sums
-    sink = Sink(len(sums.values), budget, max_clauses, partial(_clues_as_sums, sums))
+    """What the format `form` can hold stays native. `define` makes `auto` parsimonious.
+
+    A RowError says which row is to blame, if it is no board's.
+    """
+    rows, choice = reduction.rows, Choice(reduction, recipe, form, define)
+    estimate = SizeLimit(reduction, choice, max_clauses)
+    if rows.grid is not None:  # the rows are of a few kinds, so their size is soon known
+        estimate.check()
+    sink = Sink(len(rows.values), budget, clause_limit(max_clauses), partial(_exact_counts, rows))
+    copier = Copier(sink)
     try:
-        _add_fixed_cells(sums, sink)
-        cells = sink.constraints().size
-        _add_clues(sums, recipe.clues, sink, max_clauses)
-        cells_and_clues = sink.constraints().size
-        if reduction.total is not None:
-            _add_total(reduction.total, recipe.total, sink)
+        fixed = np.flatnonzero(rows.values != UNKNOWN)
+        sink.add_clauses(np.where(rows.values[fixed], fixed + 1, -fixed - 1)[:, None])
+        units = sink.constraints().size
+        _add_rows(reduction, choice, sink, copier)
+        without_main = sink.constraints().size
+        encoding = _add_main_row(reduction, choice, sink, copier).spec if rows.main else None
         constraints = sink.constraints()
     except TooManyClausesError:
-        raise limit.outgrown() from None
+        if rows.grid is not None:
+            raise estimate.outgrown() from None
+        raise RowError(too_large(max_clauses, recipe.total), copier.origin) from None
     parts = {
-        "cells": cells,
-        "clues": cells_and_clues - cells,
-        "total": constraints.size - cells_and_clues,
+        "cells": units,
+        "clues": without_main - units,
+        "total": constraints.size - without_main,
     }
     if recipe.shuffle is not None:
-        constraints = shuffled(constraints, len(sums.values), recipe.shuffle, budget)
-    return Assembly(constraints, parts)
+        constraints = shuffled(constraints, len(rows.values), recipe.shuffle, budget)
+    return Assembly(constraints, parts, encoding)
 
 
-def _add_fixed_cells(sums: Sums, sink: Sink) -> None:
-    fixed = np.flatnonzero(sums.values != UNKNOWN)
-    sink.add_clauses(np.where(sums.values[fixed], fixed + 1, -fixed - 1)[:, None])
-
-
-def _add_clues(sums: Sums, encoding: str, sink: Sink, max_clauses: int | None) -> None:
-    """The encoder runs once for each size and need, and numpy copies its clauses to the clues."""
-    sink.budget.report("encoding the clues")
-    for literals, need in clue_groups(sums.members, sums.needs):
-        size = literals.shape[1]
-        template = Sink(size, sink.budget, max_clauses)
-        encoder_for(encoding, size, need).add_exactly(range(1, size + 1), need, template)
+def _add_rows(reduction: Reduction, choice: Choice, sink: Sink, copier: Copier) -> None:
+    """For short exact counts the encoder runs once for each kind, and numpy copies its clauses."""
+    rows = reduction.rows
+    sink.budget.report("encoding the constraints")
+    is_grouped = (rows.lower == rows.upper) & rows.is_count & (rows.sizes <= SHORT_ROW)
+    is_grouped &= not reduction.is_as_written
+    copier.origin = int(rows.origins[is_grouped.argmax()]) if len(rows) else -1
+    for literals, need, _ in count_groups(rows if is_grouped.all() else rows.with_rows(is_grouped)):
+        inputs = range(1, literals.shape[1] + 1)
+        template = Sink(len(inputs), sink.budget, int(sink.room))
+        encoder = choice.for_row(Linear.unweighted(inputs, need, exact=True))
+        encoder.add_exactly(inputs, need, template)
         sink.add_copies(template.constraints(), literals)
+    if not is_grouped.all():
+        copier.add(rows.with_rows(~is_grouped) if is_grouped.any() else rows, choice.for_row)
 
 
-def _add_total(total: Total, encoding: str, sink: Sink) -> None:
-    sink.budget.report("encoding the total")
-    encoder = encoder_for(total.encoding(encoding), len(total.cells), total.bound)
-    encoder.add_exactly((total.cells + 1).tolist(), total.bound, sink)
+def _add_main_row(reduction: Reduction, choice: Choice, sink: Sink, copier: Copier) -> Encoder:
+    sink.budget.report("encoding the main row")
+    row, encoder = main_as_rows(reduction.rows, reduction.order), choice.for_main_row()
+    lower, upper, copier.origin = int(row.lower[0]), int(row.upper[0]), int(row.origins[0])
+    is_exact_count = row.weights is None and lower == upper
+    is_trivial = not (upper > row.least[0] and lower < row.most[0])
+    if not is_trivial and (encode := reading_rows(encoder)):
+        encode(reduction.rows, reduction.order, sink)
+    elif is_exact_count:
+        encoder.add_exactly((reduction.order + 1).tolist(), upper, sink)
+    else:
+        copier.add(row, choice.for_long_row)
+    return encoder
 
 
-def _clues_as_sums(sums: Sums) -> list[KnownSum]:
-    return [
-        ([cell + 1 for cell in members if cell != NO_CELL], need)
-        for members, need in zip(sums.members.tolist(), sums.needs.tolist(), strict=True)
-    ]
+def _exact_counts(rows: Rows) -> list[KnownSum]:
+    rows = rows.with_rows((rows.lower == rows.upper) & rows.is_count)
+    literals, spans = (rows.members + 1).tolist(), pairwise(rows.starts.tolist())
+    return [(literals[a:b], need) for (a, b), need in zip(spans, rows.lower.tolist(), strict=True)]

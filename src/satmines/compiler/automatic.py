@@ -4,7 +4,7 @@ import numpy as np
 
 from satmines.encoders import sizes
 from satmines.model.neighbourhood import MAX_CLUE
-from satmines.sums.model import Sums, typical_point
+from satmines.rows.model import Rows, typical_point
 
 AUTO = "auto"
 
@@ -22,9 +22,11 @@ def automatic_encoding(size: int, bound: int, may_be_tight: bool = False) -> str
     return "dual" if may_be_tight and size <= _MOST_DUAL_LITERALS else "sm-adder"
 
 
-def may_be_tight(sums: Sums) -> bool:
-    """False if the free cells can take what a typical solution of the clues leaves of the total."""
-    cells, free = int(np.count_nonzero(sums.constrained)), len(sums.free)
-    typical = typical_point(sums.members, sums.needs, len(sums.values))[sums.constrained].sum()
+def may_be_tight(rows: Rows) -> bool:
+    """False if the free variables can take what a typical solution leaves of a total."""
+    assert rows.main is not None
+    counted = rows.main.weights != 0
+    cells, free = int(np.count_nonzero(rows.constrained)), int(np.count_nonzero(counted[rows.free]))
+    typical = float(typical_point(rows)[rows.constrained & counted].sum())
     margin = _LEAST_SHARE * free + 1 if cells < _LARGE_CELLS else -_TYPICAL_ERROR * cells
-    return cells > 0 and not margin < (sums.total or 0) - typical < free - margin
+    return cells > 0 and not typical + margin < rows.main.upper < typical + free - margin

@@ -5,128 +5,105 @@ encoded on the tree of the structured total. A component whose linear bound fall
 one enters with its exact counts instead, if it is narrow enough to sweep.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from satmines.cnf.sink import KnownSum, Sink
+from satmines.cnf.sink import Sink
 from satmines.compiler.structured.total import encode_tree
-from satmines.compiler.structured.tree import Node, balanced, exact_tree, known_rows
+from satmines.compiler.structured.tree import Node, balanced, exact_tree, leaf
+from satmines.rows.components import component_of, row_labels, variable_labels
+from satmines.rows.duality import SMALL_SCALES, Combination, combine, fine_scale
+from satmines.rows.model import UNKNOWN, Rows, typical_point
+from satmines.rows.relaxation import Relaxation, is_fractional
 from satmines.runtime.arrays import Bools, Floats, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import finish, within
-from satmines.sums.components import clue_labels
-from satmines.sums.duality import FINE_SCALE, SMALL_SCALES, Combination, combine, is_fractional
-from satmines.sums.model import typical_point
-from satmines.sums.simplex import Relaxation
 from satmines.sweep.bitsets import listed, lowest
 from satmines.sweep.decomposition import top_down
 
 # Most relaxations take a fifth of this. One that is cut short gives weights that leave more slack.
-_WORK_PER_SUM = 300
+_WORK_PER_ROW = 300
 _LEAST_WORK = 100_000
 _NEAR = 0.02  # a slack of at most this share of the literals cannot be bettered by the other side
 
 
-@dataclass(frozen=True, eq=False)
-class Side:
-    """The relaxation's extreme on one side. Arrays are indexed by variable."""
+class _Side(NamedTuple):
+    """The relaxation's extreme on one side."""
 
-    members: Ints  # the known sums
-    needs: Ints
-    signs: Ints  # of each variable in the total
-    bound: int  # of the total, with a negative literal as minus its variable
-    sign: int  # 1 for the least count, -1 for the greatest
+    sign: int  # 1 for the least sum, -1 for the greatest
     duals: Floats
     fractional: Bools
-
-    def rounded(self, scale: int, kept: Bools | slice = slice(None)) -> Combination:
-        members, needs, duals = self.members[kept], self.needs[kept], self.duals[kept]
-        return combine(members, needs, duals * scale, self.signs, self.bound, self.sign * scale)
-
-    @property
-    def slack(self) -> float:
-        """In mines."""
-        return self.rounded(FINE_SCALE).slack / FINE_SCALE
+    fine: Combination
 
 
-def encode(literals: list[int], bound: int, sink: Sink) -> None:
-    _encode_side(_nearer_side(literals, bound, sink.known, sink.budget), sink)
-
-
-def _nearer_side(
-    literals: list[int], bound: int, known: Sequence[KnownSum], budget: Budget
-) -> Side:
-    members, needs = known_rows(known)
-    inputs = np.array(literals)
-    signs = np.zeros(max(int(np.abs(inputs).max()), members.max(initial=0)) + 1, np.int64)
-    np.add.at(signs, np.abs(inputs), np.sign(inputs))
-    bound -= int(np.count_nonzero(inputs < 0))
-    likely = 1 if bound <= signs @ typical_point(members, needs, len(signs)) else -1
-    sides: list[Side] = []
-    for sign in (likely, -likely):
-        duals, fractional = np.zeros(len(needs)), np.zeros(len(signs), bool)
-        if len(needs):
-            relaxation = Relaxation(members, needs, sign * signs.astype(float))
-            work = _LEAST_WORK + _WORK_PER_SUM * len(needs)
-            if finish(within(work, relaxation.solve(budget))):
-                fractional = is_fractional(relaxation.point())
-            duals = relaxation.duals()
-        sides.append(Side(members, needs, signs, bound, sign, duals, fractional))
-        if sides[-1].slack <= min(1, _NEAR * len(literals)):
-            break
-    return min(sides, key=lambda side: side.slack)
-
-
-def _encode_side(side: Side, sink: Sink) -> None:
-    fine = side.rounded(FINE_SCALE)
-    if fine.slack < 0:
+def encode(rows: Rows, variables: Ints, sink: Sink) -> None:
+    rows = rows.with_rows((rows.lower == rows.upper) & rows.is_count)
+    side = _nearer_side(rows, len(variables), sink.budget)
+    if side.fine.slack < 0:
         sink.add_clause([])
         return
+    heavy = np.flatnonzero(np.abs(side.fine.weights) > side.fine.slack)
+    sink.add_clauses(np.where(side.fine.weights[heavy] < 0, heavy + 1, -heavy - 1)[:, None])
+    labels = row_labels(rows)
+    label_of = variable_labels(rows, labels, of_free=len(labels))
+    trees = _exact_trees(rows, labels, label_of[side.fractional], sink.budget)
+    rest = _coarse(rows, side, ~np.isin(labels, list(trees)), ~np.isin(label_of, list(trees)))
+    rest = _without_fixed(rest, side.fine)
+    left = np.flatnonzero(rest.weights)
+    left = left[np.argsort(label_of[left], kind="stable")]
+    leaves = map(leaf, left.tolist(), rest.weights[left].tolist())
+    slack = rest.slack - sum(_rescale(tree, rest.scale) for tree in trees.values())
+    assert rows.main is not None
+    room = abs(rest.scale) * (rows.main.upper - rows.main.lower)
+    encode_tree(balanced([*trees.values(), *leaves], sink.budget), slack - room, slack, sink)
+
+
+def _nearer_side(rows: Rows, size: int, budget: Budget) -> _Side:
+    assert rows.main is not None
+    weights = np.where(rows.values == UNKNOWN, rows.main.weights, 0)
+    likely = 1 if rows.main.upper <= weights @ typical_point(rows) else -1
+    sides: list[_Side] = []
+    for sign in (likely, -likely):
+        duals, fractional = np.zeros(len(rows)), np.zeros(len(weights), bool)
+        if len(rows):
+            relaxation = Relaxation(rows, sign * weights)
+            if finish(within(_LEAST_WORK + _WORK_PER_ROW * len(rows), relaxation.solve(budget))):
+                fractional = is_fractional(relaxation.point())
+            duals = relaxation.duals()
+        fine = combine(rows, duals * fine_scale(rows), sign * fine_scale(rows))
+        sides.append(_Side(sign, duals, fractional, fine))
+        if fine.gap <= min(1, _NEAR * size):
+            break
+    return min(sides, key=lambda side: side.fine.gap)
+
+
+def _coarse(rows: Rows, side: _Side, kept: Bools, is_weighted: Bools) -> Combination:
+    """The best combination with small weights, of some rows and of some of the main row."""
+    assert rows.main is not None
+    main = replace(rows.main, weights=rows.main.weights * is_weighted)
+    some, duals = replace(rows.with_rows(kept), main=main), side.duals[kept]
+    rounded = (combine(some, duals * scale, side.sign * scale) for scale in SMALL_SCALES)
+    return min(rounded, key=lambda each: each.gap)
+
+
+def _without_fixed(coarse: Combination, fine: Combination) -> Combination:
+    """A fixed variable leaves the sum, and takes its weight along if its literal there is true."""
     is_fixed = np.abs(fine.weights) > fine.slack
-    sink.add_clauses(-_literals(fine.weights, np.flatnonzero(is_fixed))[:, None])
-    labels = clue_labels(side.members)
-    label_of = np.full(len(side.signs) + 1, len(labels))  # NO_CELL lands on the spare last entry
-    label_of[side.members] = labels[:, None]
-    trees = _exact_trees(side, labels, label_of[:-1], sink.budget)
-    kept, is_weighted = ~np.isin(labels, list(trees)), ~np.isin(label_of[:-1], list(trees))
-    rest = replace(side, signs=side.signs * is_weighted)
-    coarse = min((rest.rounded(scale, kept) for scale in SMALL_SCALES), key=_slack_in_mines)
-    weights, slack = coarse.weights, coarse.slack
-    # A fixed variable leaves the sum, and takes its weight along if its literal here is true.
-    slack -= int(np.abs(weights[is_fixed & (weights * fine.weights < 0)]).sum())
-    variables = np.flatnonzero((weights != 0) & ~is_fixed)
-    variables = variables[np.argsort(label_of[variables], kind="stable")]
-    pairs = zip(
-        _literals(weights, variables).tolist(), np.abs(weights[variables]).tolist(), strict=True
-    )
-    nodes = [Node(1 | 1 << weight, literal=literal, weight=weight) for literal, weight in pairs]
-    for tree in trees.values():
-        slack -= _rescale(tree, coarse.scale)
-    root = balanced([*trees.values(), *nodes], sink.budget)
-    encode_tree(root, slack, slack, sink)
+    is_true = is_fixed & ((coarse.weights < 0) != (fine.weights < 0))
+    slack = coarse.slack - int(np.abs(coarse.weights[is_true]).sum())
+    return coarse._replace(weights=np.where(is_fixed, 0, coarse.weights), slack=slack)
 
 
-def _slack_in_mines(combination: Combination) -> float:
-    return combination.slack / abs(combination.scale)
-
-
-def _literals(weights: Ints, variables: Ints) -> Ints:
-    literals: Ints = variables * np.sign(weights[variables])
-    return literals
-
-
-def _exact_trees(side: Side, labels: Ints, label_of: Ints, budget: Budget) -> dict[int, Node]:
+def _exact_trees(rows: Rows, labels: Ints, wanted: Ints, budget: Budget) -> dict[int, Node]:
     """By label. Where the relaxation's extreme is whole, its bound is the true one already."""
+    assert rows.main is not None
     trees: dict[int, Node] = {}
-    if not np.isin(side.signs, (0, 1)).all():
-        return trees
-    for label in np.unique(label_of[side.fractional]).tolist():
-        rows = labels == label
-        counted = np.flatnonzero((label_of == label) & (side.signs == 1)).tolist()
-        if tree := exact_tree(side.members[rows], side.needs[rows], counted, budget):
-            trees[label] = tree
+    if np.isin(rows.main.weights[rows.unknown], (0, 1)).all():
+        for label in np.unique(wanted).tolist():
+            if tree := exact_tree(component_of(rows, np.flatnonzero(labels == label)), budget):
+                trees[label] = tree
     return trees
 
 

@@ -1,66 +1,184 @@
-"""A board's formula, with its statistics and the way back to a solution."""
+"""A problem's formula, with its statistics, its exports and the way back to a solution."""
 
+import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from satmines.cnf.constraints import Constraints
+from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES, Constraints
 from satmines.cnf.exports.legend import Legend
-from satmines.cnf.exports.registry import require_native
+from satmines.cnf.exports.registry import check_projection, find_form, require_native
 from satmines.compiler.assembly import Assembly, assemble
-from satmines.compiler.decoding import decode_model
-from satmines.compiler.exportable import Exportable
-from satmines.compiler.recipes import Recipe, recipe_for
-from satmines.compiler.reduction import Reduction
-from satmines.compiler.registry import encoder_for
-from satmines.model.board import Board, closed_places
-from satmines.model.solution import Solution
+from satmines.compiler.recipes import DEFAULT_RECIPE, GRID_ORDERS, Recipe, load_recipe, recipe_for
+from satmines.compiler.reduction import Reduction, reduce_rows
+from satmines.compiler.templates import RowError
+from satmines.errors import plural
+from satmines.model.board import Board
+from satmines.rows.main_row import folded
+from satmines.rows.model import Rows
+from satmines.rows.problems import Problem, problem_of
 from satmines.runtime.budget import Budget
+from satmines.runtime.files.output import open_output
+
+if TYPE_CHECKING:
+    from satmines.model.system import System
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Formula(Exportable):
-    """Variables 1..n are the board's closed cells in row-major order, true for a mine."""
+class Formula:
+    """Variables 1..n are a board's closed cells in row-major order, or a system's own."""
 
-    board: Board
     recipe: Recipe
     reduction: Reduction
+    _problem: Problem
     _assembly: Assembly
+    _form: str  # the format that it was built for
     _max_clauses: int | None  # the caller's limits, which hold for `write` too
     _timeout: float | None
+
+    @property
+    def board(self) -> Any:
+        """The board or the system that was encoded."""
+        return self._problem.given
+
+    @property
+    def inputs(self) -> int:
+        """The number of the problem's own variables, n."""
+        return self._problem.variables
+
+    system, cells = board, inputs
 
     @property
     def constraints(self) -> Constraints:
         return self._assembly.constraints
 
     @property
-    def cells(self) -> int:
-        """The number of cell variables, n."""
-        return len(closed_places(self.board))
+    def variables(self) -> int:
+        return self.constraints.variables
+
+    @property
+    def clauses(self) -> int:
+        """How many there are. A native equality counts as two: at most, and at least."""
+        return self.constraints.size.clauses
+
+    @property
+    def literals(self) -> int:
+        return self.constraints.size.literals
 
     @property
     def stats(self) -> dict[str, Any]:
-        """The size of each part, what each reduction removed, and the total as it was encoded."""
-        stats: dict[str, Any] = {part: asdict(size) for part, size in self._assembly.parts.items()}
+        """The size of each part, what each reduction removed, and how the main row is encoded."""
+        stats: dict[str, Any] = {}
+        if sizes := self._problem.sizes():
+            stats = {"system": sizes, "formula": asdict(self.constraints.size)}
+        if self.reduction.is_as_written:
+            return stats
+        stats |= {part: asdict(size) for part, size in self._assembly.parts.items()}
         stats["removed"] = asdict(self.reduction.removed)
-        if (total := self.reduction.total) is not None:
-            encoder = encoder_for(total.encoding(self.recipe.total), len(total.cells), total.bound)
-            stats["total"] |= {
-                "encoding": encoder.spec,
-                "inputs": len(total.cells),
-                "bound": total.bound,
-            }
+        if (main := self.reduction.rows.main) is not None:
+            encoding, inputs = self._assembly.main_encoding, len(self.reduction.order)
+            stats["total"] |= {"encoding": encoding, "inputs": inputs, "bound": main.upper}
         return stats
 
-    def decode(self, model: Iterable[int]) -> Solution:
+    def decode(self, model: Iterable[int]) -> Any:
         """The solution in a model, a list of literals. One that breaks a rule is an error."""
-        return decode_model(self.board, model)
+        return self._problem.solution(self._problem.values_in(model))
 
-    def _exported(self, to: str) -> tuple[Constraints, Legend]:
-        recipe, constraints = recipe_for(to, self.recipe), self.constraints
-        if recipe != self.recipe:
-            budget = Budget(self._timeout)  # the format has native sums, which are built afresh
-            constraints = assemble(self.reduction, recipe, budget, self._max_clauses).constraints
-        if recipe.native or constraints.native:
+    def to_pysat(self) -> Any:
+        """A `pysat.formula.CNF`, or a `CNFPlus` if there are native sums."""
+        return as_pysat(self.constraints)
+
+    def write(
+        self,
+        target: str | os.PathLike[str] | BinaryIO,
+        to: str = "dimacs",
+        *,
+        projection: str = "show",
+    ) -> None:
+        """Write to a binary stream or a path; one that ends in .gz or .xz is compressed.
+
+        `projection` says how DIMACS names the inputs: "show" for `c p show`, "ind" for `c ind`.
+        """
+        check_projection(to, projection)
+        formula = self
+        if to != self._form and find_form(to).native:  # its native sums are built afresh
+            budget = Budget(self._timeout)
+            formula = _assembled(
+                self._problem, self.reduction, self.recipe, budget, self._max_clauses, to
+            )
+        if formula.constraints.native or (formula.recipe.native and self.reduction.rows.grid):
             require_native(to)
-        return constraints, Legend(self.board, recipe.described())
+        legend = Legend(self.board, formula._described(), projection)
+        chunks = find_form(to).chunks(formula.constraints, legend)
+        if isinstance(target, str | os.PathLike):
+            with open_output(os.fspath(target)) as stream:
+                stream.writelines(chunks)
+        else:
+            target.writelines(chunks)
+
+    def _described(self) -> str:
+        """Rows as written use only some of a recipe's fields."""
+        if not self.reduction.is_as_written:
+            return self.recipe.described()
+        order = ["order"] if self.recipe.order not in GRID_ORDERS else []
+        return self.recipe.described(["total", "seed", "shuffle", *order])
+
+    def __repr__(self) -> str:
+        size = f"{plural(self.variables, 'variable')}, {plural(self.clauses, 'clause')}"
+        return f"<Formula {self.recipe.name}: {size}>"
+
+
+def compile_problem(
+    given: "Board | System",
+    recipe: Recipe,
+    budget: Budget,
+    *,
+    max_clauses: int | None = DEFAULT_MAX_CLAUSES,
+    form: str = "dimacs",
+    define: bool = False,
+) -> Formula:
+    """A formula whose models, on variables 1..n, are exactly the problem's solutions.
+
+    What the format `form` can hold stays native. `define` makes `auto` parsimonious.
+    """
+    problem = problem_of(given)
+    reduction = reduce_rows(problem.rows(), recipe, budget)
+    return _assembled(problem, reduction, recipe, budget, max_clauses, form, define)
+
+
+def auto_constraints(
+    rows: Rows, budget: Budget, max_clauses: int | None = DEFAULT_MAX_CLAUSES, define: bool = False
+) -> Constraints:
+    """For the engines, whose choice of the main row need not be the compiler's."""
+    recipe = load_recipe(DEFAULT_RECIPE)
+    reduction = reduce_rows(rows if rows.grid else folded(rows), recipe, budget)
+    try:
+        return assemble(reduction, recipe, budget, max_clauses, define=define).constraints
+    except RowError as blamed:
+        raise blamed.args[0] from None
+
+
+def _assembled(
+    problem: Problem,
+    reduction: Reduction,
+    recipe: Recipe,
+    budget: Budget,
+    max_clauses: int | None,
+    form: str,
+    define: bool = False,
+) -> Formula:
+    if reduction.rows.grid is not None:  # any native format holds all of a board's sums
+        recipe = recipe_for(form, recipe)
+    with RowError.located_in(problem):
+        assembly = assemble(reduction, recipe, budget, max_clauses, form, define)
+    return Formula(recipe, reduction, problem, assembly, form, max_clauses, budget.timeout)
+
+
+def as_pysat(constraints: Constraints) -> Any:
+    from pysat.formula import CNF, CNFPlus
+
+    cnf = CNFPlus() if constraints.native else CNF()
+    cnf.nv, cnf.clauses = constraints.variables, list(constraints.clauses())
+    if constraints.native:
+        cnf.atmosts = [list(pair) for pair in constraints.at_mosts()]
+    return cnf

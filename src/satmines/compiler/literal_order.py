@@ -5,9 +5,12 @@ Cardinality Constraint Encodings".
 """
 
 import heapq
+import random
+from dataclasses import replace
 
 import numpy as np
 
+from satmines.rows.model import Rows
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 
@@ -17,6 +20,31 @@ CONSTRAINT_ORDERS = ("natural", "occurrence", "proximity")
 _LONGEST_NEAR = 64
 _BINARY_SCORE = 4.0  # the paper's: a binary clause ties its variables far more than a longer one
 _STEPS_BETWEEN_CHECKS = 256
+
+
+def variable_ranks(rows: Rows, order: str, seed: int, budget: Budget) -> Ints | None:
+    """Each unknown variable's place in the order. None for the orders of a grid."""
+    if order in CONSTRAINT_ORDERS:
+        members, sizes = rows.written or (rows.members, rows.sizes)
+        return np.argsort(variable_order(order, len(rows.values), members, sizes, budget))
+    if order != "random":
+        return None
+    draw = random.Random(seed).random  # the one stream that Python promises to keep
+    shuffled = np.argsort([draw() for _ in range(len(rows.unknown))], kind="stable")
+    ranks = np.zeros(len(rows.values), np.intp)
+    ranks[rows.unknown[shuffled]] = np.arange(len(shuffled))
+    return ranks
+
+
+def sorted_rows(rows: Rows, ranks: Ints | None) -> Rows:
+    """Clauses are left alone, so that two orders differ only in what the encoder is given."""
+    if ranks is None:
+        return rows
+    is_clause = (rows.lower - rows.least == 1) & (rows.upper >= rows.most)
+    keys = np.where(np.repeat(is_clause, rows.sizes), 0, ranks[rows.members])
+    order = np.lexsort((keys, rows.term_rows))
+    weights = None if rows.weights is None else rows.weights[order]
+    return replace(rows, members=rows.members[order], weights=weights)
 
 
 def variable_order(

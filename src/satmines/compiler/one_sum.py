@@ -6,9 +6,9 @@ from typing import Any
 
 from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES
 from satmines.cnf.sink import Sink, TooManyClausesError
-from satmines.compiler.exportable import as_pysat
+from satmines.compiler.formula import as_pysat
 from satmines.compiler.registry import linear_encoder
-from satmines.compiler.system import clause_limit, too_large
+from satmines.compiler.size_limit import clause_limit, too_large
 from satmines.errors import InputError, quoted
 from satmines.model.system import RELATIONS
 from satmines.runtime.budget import Budget
@@ -45,15 +45,14 @@ def encode_sum(
     top = max([0 if top is None else _integer("top", top), *map(abs, literals), 0])
     if top > _LARGEST_TOP:
         raise InputError(f"variables go up to {_LARGEST_TOP:,}")
-    limit = clause_limit(max_clauses)
-    sink = Sink(top, Budget(timeout), limit)
+    sink = Sink(top, Budget(timeout), clause_limit(max_clauses))
     try:
         linear_encoder(str(encoding)).add(
             literals, relation, _integer("the bound", bound), sink, weights
         )
         return as_pysat(sink.constraints())
     except TooManyClausesError:
-        raise too_large(limit, max_clauses, encoding) from None
+        raise too_large(max_clauses, encoding) from None
 
 
 def _integer(what: str, number: int) -> int:

@@ -1,4 +1,4 @@
-"""Recipes: the choices that turn a board into one particular formula, and their TOML files."""
+"""Recipes: the choices that turn a problem into one particular formula, and their TOML files."""
 
 import os
 import re
@@ -10,15 +10,15 @@ from typing import Any
 from satmines.cnf.exports.registry import find_form
 from satmines.compiler.automatic import AUTO
 from satmines.compiler.literal_order import CONSTRAINT_ORDERS
-from satmines.compiler.registry import encoder_names, find_encoder, linear_encoder
+from satmines.compiler.registry import encoder_names, find_encoder, linear_encoder, pinned
 from satmines.encoders.builtin import NATIVE
 from satmines.errors import InputError, printable, unknown_name
 from satmines.runtime.files.input import read_bytes
-from satmines.sums.order import ORDERS as GRID_ORDERS
 
 FORMAT_VERSION = 1
 DEFAULT_RECIPE = "auto"
-ORDERS = (*GRID_ORDERS, *CONSTRAINT_ORDERS)
+GRID_ORDERS = ("row-major", "component")
+ORDERS = (*GRID_ORDERS, "random", *CONSTRAINT_ORDERS)
 
 _MOST_BYTES = 1 << 14  # tomllib takes quadratic time over a dotted key, so this bounds time too
 _LARGEST_SEED = 2**63 - 1
@@ -26,7 +26,7 @@ _LARGEST_SEED = 2**63 - 1
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to encode a board. The defaults are the textbook recipe's."""
+    """How to encode a board or a system. The defaults are the textbook recipe's."""
 
     name: str = "custom"
     clues: str = "seqcounter"  # NAME or NAME,KEY=VALUE,..., or "auto" to choose by size
@@ -102,7 +102,9 @@ def load_recipe(name_or_path: str | os.PathLike[str]) -> Recipe:
     if isinstance(name_or_path, str):
         if source in recipe_names():
             source = str(_shipped_folder() / f"{source}.toml")
-        elif not (os.path.exists(source) or os.path.dirname(source) or source.endswith(".toml")):
+            shipped = parse_recipe(read_bytes(source, _MOST_BYTES), source)
+            return replace(shipped, clues=pinned(shipped.clues), total=pinned(shipped.total))
+        if not (os.path.exists(source) or os.path.dirname(source) or source.endswith(".toml")):
             raise _unknown_recipe(source)
     return parse_recipe(read_bytes(source, _MOST_BYTES), source)
 

@@ -1,73 +1,61 @@
 """What is left to encode once a recipe's presolve, cover and order have had their say."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from satmines.compiler.automatic import AUTO, automatic_encoding, may_be_tight
-from satmines.compiler.literal_order import CONSTRAINT_ORDERS, variable_order
+import numpy as np
+
+from satmines.compiler.automatic import AUTO, may_be_tight
+from satmines.compiler.literal_order import sorted_rows, variable_ranks
 from satmines.compiler.recipes import Recipe
-from satmines.model.board import Board
+from satmines.rows.main_row import with_main_row
+from satmines.rows.model import UNKNOWN, Rows
+from satmines.rows.order import by_component
+from satmines.rows.presolve import presolve
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
-from satmines.sums.cover import cover
-from satmines.sums.model import NO_CELL, UNKNOWN, Sums
-from satmines.sums.order import ordered_cells
-from satmines.sums.presolve import presolve
-
-
-@dataclass(frozen=True, eq=False)
-class Total:
-    cells: Ints  # in the recipe's order
-    bound: int
-    may_be_tight: bool
-
-    def encoding(self, name: str) -> str:
-        """The name itself, or what `auto` stands for."""
-        if name != AUTO:
-            return name
-        return automatic_encoding(len(self.cells), self.bound, self.may_be_tight)
 
 
 @dataclass(frozen=True)
 class Removed:
     fixed_cells: int = 0  # by presolve
     settled_clues: int = 0
-    covered_cells: int = 0  # by cover, from the total
+    covered_cells: int = 0  # by cover, from the main row
     covered_mines: int = 0
 
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
-    sums: Sums
-    total: Total | None
-    removed: Removed
+    rows: Rows
+    order: Ints  # the main row's variables, in the recipe's order
+    removed: Removed = Removed()
+    may_be_tight: bool = False  # the main row
+    is_as_written: bool = False  # then no row is the main one, and all are encoded alike
 
 
-def reduce_board(board: Board, recipe: Recipe, budget: Budget) -> Reduction:
-    return reduce_sums(Sums.of(board), recipe, budget)
-
-
-def reduce_sums(whole: Sums, recipe: Recipe, budget: Budget) -> Reduction:
-    sums = presolve(whole, budget) if recipe.presolve else whole
-    if sums.plainly_impossible:
-        return Reduction(whole.refuted(), None, Removed())
-    by_presolve = len(sums.values) - len(sums.unknown), len(whole.needs) - len(sums.needs)
-    if sums.total is None:
-        return Reduction(sums, None, Removed(*by_presolve))
-    cells, bound = _ordered(sums, recipe, budget), sums.total
+def reduce_rows(whole: Rows, recipe: Recipe, budget: Budget) -> Reduction:
+    nothing = np.zeros(0, np.intp)
+    if whole.grid is None and not (recipe.presolve or recipe.cover):
+        ranks = variable_ranks(whole, recipe.order, recipe.seed, budget)
+        return Reduction(sorted_rows(whole, ranks), nothing, is_as_written=True)
+    rows = presolve(whole, budget) if recipe.presolve else whole
+    if rows.plainly_impossible:
+        return Reduction(whole.refuted(), nothing)
+    removed = Removed(int(np.count_nonzero(rows.values != UNKNOWN)), len(whole) - len(rows))
+    ranks = variable_ranks(rows, recipe.order, recipe.seed, budget)
+    rows = with_main_row(rows if rows.grid else sorted_rows(rows, ranks))
+    if (main := rows.main) is None:
+        return Reduction(rows, nothing, removed)
+    order = by_component(rows) if recipe.order == "component" else rows.unknown
+    if ranks is not None:
+        order = order[np.argsort(ranks[order])]
+    order, is_tight = order[main.weights[order] != 0], recipe.total == AUTO and may_be_tight(rows)
     if recipe.cover:
+        from satmines.rows.cover import cover, covered
+
         budget.check()
-        covered = cover(sums)
-        cells, bound = cells[~covered.cells[cells]], bound - covered.mines
-    removed = Removed(*by_presolve, len(sums.unknown) - len(cells), sums.total - bound)
-    total = Total(cells, bound, recipe.total == AUTO and may_be_tight(sums))
-    return Reduction(sums, total, removed)
-
-
-def _ordered(sums: Sums, recipe: Recipe, budget: Budget) -> Ints:
-    if recipe.order not in CONSTRAINT_ORDERS:
-        return ordered_cells(sums, recipe.order, recipe.seed)
-    present = sums.members != NO_CELL
-    members, lengths = sums.members[present], present.sum(axis=1)
-    cells = variable_order(recipe.order, len(sums.values), members, lengths, budget)
-    unknown: Ints = cells[sums.values[cells] == UNKNOWN]
-    return unknown
+        rows = covered(rows, cover(rows))
+    assert rows.main is not None
+    left = order[rows.main.weights[order] != 0]
+    known = main.upper - rows.main.upper
+    removed = replace(removed, covered_cells=len(order) - len(left), covered_mines=known)
+    return Reduction(rows, left, removed, is_tight)

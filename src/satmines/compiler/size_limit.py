@@ -1,11 +1,11 @@
 """Refuse a formula that would not fit, and find an encoding that would."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from satmines.compiler.clues import clue_groups
-from satmines.compiler.recipes import Recipe
+from satmines.compiler.choice import Choice
+from satmines.compiler.groups import count_groups
 from satmines.compiler.reduction import Reduction
 from satmines.compiler.registry import encoder_for
 from satmines.errors import SizeLimitError, plural
@@ -14,16 +14,20 @@ from satmines.runtime.limits import physical_memory
 _TOTALS_TO_SUGGEST = ("kmtotalizer", "structured", "pb-adder")  # ever smaller
 _MARGIN = 1.3  # what the estimates of those may fall short by
 _BYTES_PER_CLAUSE = 100  # while PySAT holds them in lists, and at the least
+_RAISE = "max_clauses=N raises the limit, and max_clauses=None lifts it"
+_RAISE_BY_FLAG = "--max-clauses N raises the limit, and --max-clauses 0 lifts it"
 
 
 @dataclass(frozen=True, eq=False)
 class SizeLimit:
+    """For rows that are short counts."""
+
     reduction: Reduction
-    recipe: Recipe
+    choice: Choice
     max_clauses: int | None
 
-    def check_estimate(self) -> None:
-        clauses = self._estimate(self.recipe.clues, self.recipe.total)
+    def check(self) -> None:
+        clauses = self._estimate(self.choice.recipe.clues, self.choice.recipe.total)
         size = f"the formula would have {_about(clauses)}"
         if self.max_clauses is not None and clauses > self.max_clauses:
             raise self._over_limit(size, self.max_clauses)
@@ -34,26 +38,23 @@ class SizeLimit:
 
     def outgrown(self) -> SizeLimitError:
         """For an encoder whose estimate is missing, or was too low."""
-        limit = self.max_clauses or 0
+        limit = clause_limit(self.max_clauses)
         size = f"the formula would have more than {plural(limit, 'clause', ',')}"
         return self._over_limit(size, limit)
 
     def _over_limit(self, size: str, limit: int) -> SizeLimitError:
         hint, cli_hint = self._hints(limit)
-        return SizeLimitError(
-            f"{size}, over the limit of {limit:,}",
-            f"{hint}; max_clauses=N raises the limit, and max_clauses=None lifts it",
-            f"{cli_hint}; --max-clauses N raises the limit, and --max-clauses 0 lifts it",
-        )
+        cause = f"{size}, over the limit of {limit:,}"
+        return SizeLimitError(cause, f"{hint}; {_RAISE}", f"{cli_hint}; {_RAISE_BY_FLAG}")
 
     def _hints(self, limit: float) -> tuple[str, str]:
         """Encodings that would fit, for Python and for the command."""
-        chosen = self.recipe.clues, self.recipe.total
-        for clues in (self.recipe.clues, "direct"):
+        chosen = self.choice.recipe.clues, self.choice.recipe.total
+        for clues in (self.choice.recipe.clues, "direct"):
             for total in (*_TOTALS_TO_SUGGEST, "direct"):
                 clauses = self._estimate(clues, total, unknown=math.inf)
-                changes = [("clues", clues)] * (clues != self.recipe.clues)
-                changes += [("total", total)] * (self.reduction.total is not None)
+                changes = [("clues", clues)] * (clues != self.choice.recipe.clues)
+                changes += [("total", total)] * (self.reduction.rows.main is not None)
                 if changes and (clues, total) != chosen and clauses * _MARGIN <= limit:
                     fields = ", ".join(f"{part}='{name}'" for part, name in changes)
                     flags = " ".join(f"--{part} {name}" for part, name in changes)
@@ -66,25 +67,41 @@ class SizeLimit:
 
     def _estimate(self, clues: str, total: str, unknown: float = 0) -> float:
         """An encoder with no estimate counts as `unknown`."""
-        sums = [(clues, *kind) for kind in self._clue_kinds]
-        if (rest := self.reduction.total) is not None:
-            sums.append((rest.encoding(total), len(rest.cells), rest.bound, 1))
+        sums = [(encoder_for(clues, *kind[:2]), *kind) for kind in self._clue_kinds]
+        if (main := self.reduction.rows.main) is not None:
+            choice = replace(self.choice, recipe=replace(self.choice.recipe, total=total))
+            sums.append((choice.for_main_row(), len(self.reduction.order), main.upper, 1))
         clauses: float = self.reduction.removed.fixed_cells
-        for encoding, size, bound, count in sums:
-            each = encoder_for(encoding, size, bound).estimated_clauses(size, bound)
+        for encoder, size, bound, count in sums:
+            each = encoder.estimated_clauses(size, bound)
             clauses += count * (unknown if each is None else each)
         return clauses
 
     @cached_property
     def _clue_kinds(self) -> list[tuple[int, int, int]]:
         """Each size and need, and how many clues have them."""
-        groups = clue_groups(self.reduction.sums.members, self.reduction.sums.needs)
-        return [(literals.shape[1], need, len(literals)) for literals, need in groups]
+        groups = count_groups(self.reduction.rows)
+        return [(literals.shape[1], need, len(literals)) for literals, need, _ in groups]
 
 
 def clauses_in_memory() -> float:
     """Where the memory is unknown, the limit is that variables are 32-bit numbers."""
     return physical_memory() / _BYTES_PER_CLAUSE or 2**31
+
+
+def clause_limit(max_clauses: int | None) -> int:
+    return int(min(clauses_in_memory(), math.inf if max_clauses is None else max_clauses))
+
+
+def too_large(max_clauses: int | None, encoding: str) -> SizeLimitError:
+    limit = clause_limit(max_clauses)
+    cause = f"the formula would have more than {plural(limit, 'clause', ',')}"
+    smaller = (
+        "no encoding is much smaller" if encoding == "sm-adder" else "sm-adder is a small encoding"
+    )
+    if limit != max_clauses:
+        return SizeLimitError(f"{cause}, more than this machine's memory holds", smaller)
+    return SizeLimitError(cause, f"{smaller}; {_RAISE}", f"{smaller}; {_RAISE_BY_FLAG}")
 
 
 def _about(clauses: float) -> str:

@@ -3,29 +3,47 @@
 So each shape is encoded once, on the stand-in variables 1..n, and numpy renames its copies.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from satmines.cnf.constraints import Block, Constraints
+from satmines.cnf.constraints import Block, Constraints, clause_count
 from satmines.cnf.sink import Sink
 from satmines.encoders.base import Encoder, UnsupportedError
 from satmines.encoders.linear import Linear, normalised
-from satmines.errors import SolverError
-from satmines.model.system import RELATIONS, System
+from satmines.errors import SatminesError, SolverError
+from satmines.rows.model import Rows
+from satmines.rows.problems import Problem
 from satmines.runtime.arrays import Ints
 
 _Kind: TypeAlias = tuple[bool, bool, bool]  # as `Block.kind`
+_Shape: TypeAlias = tuple[tuple[int, ...], bool, int]  # the weights, whether it is exact, the bound
+_Choose: TypeAlias = Callable[[Linear], Encoder]
 
+_ROWS_AT_ONCE = 1 << 14  # as lists, these take a few MB
 _RUN_LITERALS = 1 << 17  # copies are renamed in runs of this size, which fit a processor's cache
 _CACHED_LITERALS = 1 << 22  # where shapes do not repeat, the cache must not hold the formula twice
 _OVERHEAD = 100  # what a cached template costs beside its literals, in literals
 
 
-class _Rows(NamedTuple):
+class RowError(Exception):
+    """An error, and the origin of the row at which it came."""
+
+    @classmethod
+    @contextmanager
+    def located_in(cls, problem: Problem) -> Iterator[None]:
+        try:
+            yield
+        except cls as blamed:
+            error: SatminesError = blamed.args[0]
+            raise problem.located(error, blamed.args[1]) from error.__cause__
+
+
+class _Sums(NamedTuple):
     """A template's native sums of one kind."""
 
     flat: bytes
@@ -33,74 +51,83 @@ class _Rows(NamedTuple):
     weights: list[int]
 
 
-_NO_ROWS = _Rows(b"", [], [])
+_NO_SUMS = _Sums(b"", [], [])
 
 
 @dataclass(slots=True)
 class _Template:
     auxiliary: int
     length: int
+    size: int  # in clauses
     clauses: bytes
-    sums: dict[_Kind, _Rows]
-    large: Constraints | None  # in place of those two, if it is a run by itself
+    sums: dict[_Kind, _Sums]
+    large: Constraints | None  # in place of those two, if it is a run by itself or a refutation
 
     @classmethod
     def of(cls, constraints: Constraints, inputs: int) -> "_Template":
         auxiliary, blocks = constraints.variables - inputs, constraints.blocks
-        length = 0
+        length = size = 0
         for block in blocks:
-            length += len(block.flat)
-        if length > _RUN_LITERALS:
-            return cls(auxiliary, length, b"", {}, constraints)
+            length, size = length + len(block.flat), size + clause_count(block)
+        if length > _RUN_LITERALS or constraints.is_refuted:
+            return cls(auxiliary, length, size, b"", {}, constraints)
         clauses = b""
-        sums: dict[_Kind, _Rows] = {}
+        sums: dict[_Kind, _Sums] = {}
         for block in blocks:
             if block.bounds is None:
                 clauses += block.flat.tobytes()
             else:
-                flat, bounds, weights = sums.get(block.kind, _NO_ROWS)
+                flat, bounds, weights = sums.get(block.kind, _NO_SUMS)
                 more = [] if block.weights is None else block.weights.tolist()
-                sums[block.kind] = _Rows(
+                sums[block.kind] = _Sums(
                     flat + block.flat.tobytes(), bounds + block.bounds.tolist(), weights + more
                 )
-        return cls(auxiliary, length, clauses, sums, None)
+        return cls(auxiliary, length, size, clauses, sums, None)
 
 
 class Copier:
-    """Adds constraints, in their order, to a sink that has a limit. `choose` gives the encoder."""
+    """Adds rows, in their order, to a sink that has a limit."""
 
-    def __init__(self, choose: Callable[[Linear], Encoder], sink: Sink) -> None:
-        self._choose, self._sink = choose, sink
-        self._cache: dict[Hashable, _Template] = {}
-        self._cached = 0
-        self.line = 0  # of the last constraint that was given to the encoder
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+        self.origin = 0  # of the row that is to blame if the sink overflows
 
-    def add(self, system: System) -> None:
+    def add(self, rows: Rows, choose: _Choose) -> None:
+        self._choose, self._cached = choose, 0
+        self._cache: dict[_Shape, _Template] = {}
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            self._sink.budget.report("encoding the constraints", start, len(rows))
+            self._add_some(rows.with_rows(np.arange(start, min(start + _ROWS_AT_ONCE, len(rows)))))
+
+    def _add_some(self, rows: Rows) -> None:
+        rows, literals, shapes = _from_above(rows)
         run: list[_Template] = []
         first = length = 0
-        for row, shape in enumerate(_shapes(system)):
-            template = self._cache.get(shape) or self._encode(shape, system, row)
+        room = self._sink.room
+        for row, (shape, self.origin) in enumerate(zip(shapes, rows.origins.tolist(), strict=True)):
+            template = self._cache.get(shape) or self._encode(shape)
+            if (room := room - template.size) < 0:
+                raise self._sink.overflow()
             if template.large is not None or length > _RUN_LITERALS:
-                self._copy(run, system.literals, system.starts[first : row + 1])
+                self._copy(run, literals, rows.starts[first : row + 1])
                 run, first, length = [], row, 0
             if template.large is not None:
-                inputs = system.literals[system.starts[row] : system.starts[row + 1]]
+                inputs = literals[rows.starts[row] : rows.starts[row + 1]]
                 self._sink.add_copies(template.large, inputs[None])
                 first += 1
             else:
                 run.append(template)
                 length += template.length
-        self._copy(run, system.literals, system.starts[first:])
+        self._copy(run, literals, rows.starts[first:])
 
-    def _encode(self, shape: "_Shape", system: System, row: int) -> _Template:
-        weights, relation, bound, pattern = shape
-        self.line = int(system.lines[row])
+    def _encode(self, shape: _Shape) -> _Template:
+        weights, exact, bound = shape
         inputs = list(range(1, len(weights) + 1))
         try:
-            normal = normalised(pattern or inputs, weights, RELATIONS[relation], bound)
+            normal = normalised(inputs, weights, "=" if exact else "<=", bound)
             template = _Template.of(self._constraints(inputs, *normal), len(inputs))
         except (UnsupportedError, SolverError) as error:
-            raise error.located(system.name, self.line) from error.__cause__
+            raise RowError(error, self.origin) from None
         if self._cached > _CACHED_LITERALS:
             self._cache, self._cached = {}, 0
         self._cache[shape] = template
@@ -145,7 +172,7 @@ class Copier:
             self._sink.add_block(Block(clauses))
         for kind in sorted(set(chain.from_iterable(template.sums for template in run))):
             _, weighted, inequality = kind
-            flats, bounds, weights = zip(*(t.sums.get(kind, _NO_ROWS) for t in run), strict=True)
+            flats, bounds, weights = zip(*(t.sums.get(kind, _NO_SUMS) for t in run), strict=True)
             block = Block(
                 renamed(flats),
                 np.array(list(chain.from_iterable(bounds)), object if weighted else np.int64),
@@ -155,30 +182,27 @@ class Copier:
             self._sink.add_block(block)
 
 
-# The weights, the relation, the bound, and the stand-in literals if they are not simply 1..n.
-_Shape: TypeAlias = tuple[tuple[int, ...], int, int, tuple[int, ...] | None]
+def _from_above(rows: Rows) -> tuple[Rows, Ints, Iterator[_Shape]]:
+    """Each row as "exactly" or "at most" with positive weights, so that more share a shape.
 
-
-def _shapes(system: System) -> Iterator[_Shape]:
-    weights = tuple(system.weights.tolist())
-    spans = list(pairwise(system.starts.tolist()))
-    patterns: list[tuple[int, ...] | None] = [None] * len(system)
-    for row in _rows_with_repeats(system):
-        patterns[row] = _pattern(system.literals[slice(*spans[row])].tolist())
-    rows = (weights[start:stop] for start, stop in spans)
-    return zip(rows, system.relations.tolist(), system.bounds.tolist(), patterns, strict=True)
-
-
-def _rows_with_repeats(system: System) -> set[int]:
-    rows = np.repeat(np.arange(len(system)), system.lengths)
-    keys = np.sort(rows << 32 | np.abs(system.literals))
-    return set((keys[1:][keys[1:] == keys[:-1]] >> 32).tolist())
-
-
-def _pattern(literals: list[int]) -> tuple[int, ...]:
-    """Each literal as the place of its variable's first literal, negated if it is the opposite."""
-    stand_ins: dict[int, int] = {}
-    for place, literal in enumerate(literals, 1):
-        if literal not in stand_ins:
-            stand_ins[literal], stand_ins[-literal] = place, -place
-    return tuple(stand_ins[literal] for literal in literals)
+    A row with two different bounds comes twice. It gives those rows, their literals and shapes.
+    """
+    exact, has_lower, has_upper = (
+        rows.lower == rows.upper,
+        rows.lower > rows.least,
+        rows.upper < rows.most,
+    )
+    times = 1 + (has_lower & has_upper & ~exact)
+    turned = np.repeat(has_lower & ~exact, times)
+    turned[(np.cumsum(times) - 1)[times == 2]] = False
+    if len(turned) > len(rows):
+        rows, exact = (
+            rows.with_rows(np.repeat(np.arange(len(rows)), times)),
+            np.repeat(exact, times),
+        )
+    is_negated = (rows.term_weights < 0) != np.repeat(turned, rows.sizes)
+    bounds = np.where(turned, rows.most - rows.lower, rows.upper - rows.least)
+    weights = tuple(np.abs(rows.term_weights).tolist())
+    by_row = (weights[start:stop] for start, stop in pairwise(rows.starts.tolist()))
+    shapes = zip(by_row, exact.tolist(), bounds.tolist(), strict=True)
+    return rows, np.where(is_negated, -1 - rows.members, 1 + rows.members), shapes

@@ -1,19 +1,47 @@
-"""The table of the encoders that read the other constraints, `sink.known`, to encode a total."""
+"""The table of the encoders that read the other rows to encode the main one."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
 
 from satmines.cnf.sink import Sink
 from satmines.encoders.base import Encoder
+from satmines.rows.model import MainRow, Rows
+from satmines.runtime.arrays import Ints
+
+# Is given rows with a main one, and that row's variables in their order.
+_EncodeMain: TypeAlias = Callable[[Rows, Ints, Sink], None]
 
 
-def _structured(literals: list[int], bound: int, sink: Sink) -> None:
-    from satmines.compiler.structured.total import encode  # it brings the sweep with it
+def reading_rows(encoder: Encoder) -> _EncodeMain | None:
+    """For an encoder of this table. It is imported only now, with the sweep or with HiGHS."""
+    if isinstance(encoder.encode, partial) and encoder.encode.func is _beside_known_sums:
+        return _imported(*encoder.encode.args)
+    return None
 
-    encode(literals, bound, sink)
+
+def _imported(module: str) -> _EncodeMain:
+    encode: _EncodeMain = importlib.import_module(f"satmines.compiler.{module}").encode
+    return encode
 
 
-def _dual(literals: list[int], bound: int, sink: Sink) -> None:
-    from satmines.compiler.dual import encode  # it brings HiGHS with it
-
-    encode(literals, bound, sink)
+def _beside_known_sums(module: str, literals: list[int], bound: int, sink: Sink) -> None:
+    """As an ordinary encoder, which learns of the other rows from `sink.known`."""
+    known = [
+        ([x - 1 for x in members], need)
+        for members, need in sink.known
+        if 0 <= need <= len(members) == len(set(members)) and min(members, default=0) > 0
+    ]
+    inputs = np.array(literals)
+    rows = Rows.of_sums(sink.new_variables(0).start - 1, known)
+    weights = np.zeros(len(rows.values), np.int64)
+    weights[np.abs(inputs) - 1] = np.sign(inputs)
+    bound -= int(np.count_nonzero(inputs < 0))
+    _imported(module)(replace(rows, main=MainRow(weights, bound, bound)), np.abs(inputs) - 1, sink)
 
 
 def _structured_size(n: int, k: int) -> float:
@@ -24,7 +52,7 @@ def _structured_size(n: int, k: int) -> float:
 TOTALS = (
     Encoder(
         "structured",
-        _structured,
+        partial(_beside_known_sums, "structured.total"),
         "satmines' own, after Bailleux, Boufkhad 2003 and Warners 1998",
         "O(n)",
         parsimonious=True,
@@ -33,7 +61,7 @@ TOTALS = (
     ),
     Encoder(
         "dual",
-        _dual,
+        partial(_beside_known_sums, "dual"),
         "satmines' own: the total less the multiples of the clues that their LP dual gives",
         "O(n)",
         parsimonious=True,

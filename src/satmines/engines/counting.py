@@ -1,37 +1,112 @@
-"""The questions that only the sweep answers: how many, how likely, and a fair draw."""
+"""How many solutions there are, how likely each variable is true, and a fair draw."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from satmines.engines.analysis import Analysis
-from satmines.model.board import FLAG, Board
-from satmines.model.solution import Batch
+from satmines.engines.analysis import analysis_of
+from satmines.model.board import Board
+from satmines.rows.main_row import prepared
+from satmines.rows.model import UNKNOWN, Rows
+from satmines.rows.problems import Found, problem_of, rows_of
+from satmines.rows.unused import compacted
+from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
+from satmines.runtime.turns import Method, after, finish, race, within
 from satmines.sweep.counting import count_solutions
 from satmines.sweep.marginals import marginals
+from satmines.sweep.memory import TooWide
 from satmines.sweep.sampling import samples
 
+if TYPE_CHECKING:
+    from satmines.model.system import System
 
-def count(board: Board, budget: Budget) -> int:
-    return count_solutions(presolve(Sums.of(board), budget), budget)
+_SWEEP_FIRST = 50_000  # work: about what it costs to load a solver
+_MOST_LISTING = 1_000_000  # work, after which the solutions are taken to be many
+_MB_FOR_CLAUSES = 150  # Ganak is good at clauses, so on them the sweep gives up early
 
 
-def analyze(board: Board, budget: Budget) -> Analysis | None:
-    sums = presolve(Sums.of(board), budget)
-    if (found := marginals(sums, budget)) is None:
+def count(
+    given: "Board | System",
+    budget: Budget,
+    projection: Ints | None = None,
+    trusts_hashes: bool = True,
+) -> int:
+    """With a projection, the assignments to those variables that extend to a solution.
+
+    Ganak tells components apart by hashes. Without `trusts_hashes`, what needs it is TooWide.
+    """
+    whole, doublings = rows_of(given), 0
+    if projection is None:
+        whole, _, doublings = compacted(whole)
+    rows = prepared(whole, budget)
+    if rows.grid is not None:  # a total defeats both the listing and Ganak
+        return finish(count_solutions(rows, budget))
+    if projection is not None and np.isin(rows.unknown, projection).all():
+        projection = None
+    rivals = [_by_sweep(rows, budget)] if projection is None else []
+    counted = finish(race(*rivals, after(_SWEEP_FIRST, _by_listing(rows, projection, budget))))
+    if counted is None and not trusts_hashes:
+        raise TooWide("the constraints are too wide for the sweep")
+    return (_by_ganak(rows, projection, budget) if counted is None else counted) << doublings
+
+
+def _by_sweep(rows: Rows, budget: Budget) -> Method[int | None]:
+    if rows.main is None and 2 * np.count_nonzero(rows.is_clause) > len(rows):
+        budget = budget.with_memory(min(budget.memory_mb, _MB_FOR_CLAUSES))
+    try:
+        return (yield from count_solutions(rows, budget))
+    except TooWide:
         return None
-    probability = (board.cells == FLAG).astype(np.float64)
-    solutions, probability.reshape(-1)[sums.places] = found
-    probability.setflags(write=False)
-    return Analysis(board, solutions, probability)
 
 
-def sample(board: Board, n: int, seed: int, budget: Budget) -> Iterator[Batch]:
-    draws = samples(presolve(Sums.of(board), budget), seed, budget)
+def _by_listing(rows: Rows, projection: Ints | None, budget: Budget) -> Method[int | None]:
+    """None if the solutions are many. The engine refutes far sooner than a model counter does."""
+    from satmines.engines.auto.decision import deciding
+    from satmines.engines.auto.learning import other_solutions
+    from satmines.solvers.choice import choose_solver
+
+    if not isinstance(first := (yield from deciding(rows, choose_solver(), budget)), np.ndarray):
+        return 0
+    shown = rows.unknown if projection is None else projection[rows.values[projection] == UNKNOWN]
+    is_idle = ~rows.constrained[shown] & (rows.main is None or rows.main.weights[shown] == 0)
+
+    def listing(values: Ints | None) -> Method[int]:
+        listed = 0
+        with other_solutions(rows, first, choose_solver(), budget) as differing:
+            while values is not None:
+                listed, values = listed + 1, (yield from differing(shown[~is_idle], values))
+        return listed << int(np.count_nonzero(is_idle))
+
+    return (yield from within(_MOST_LISTING, listing(first)))
+
+
+def _by_ganak(rows: Rows, projection: Ints | None, budget: Budget) -> int:
+    from satmines.compiler.formula import auto_constraints
+    from satmines.errors import WrongAnswerError
+    from satmines.solvers import ganak
+
+    ganak.require_ganak()
+    constraints = auto_constraints(rows, budget, define=True)
+    budget.report("counting")
+    shown = np.arange(len(rows.values)) if projection is None else projection
+    if not (solutions := ganak.count_models(constraints, shown + 1, budget)):
+        raise WrongAnswerError("no solution was counted, but there is one")
+    return solutions
+
+
+def analyze(given: "Board | System", budget: Budget) -> Any:
+    """An `Analysis` of a board, a `SystemAnalysis` of a system, or None if there is no solution."""
+    found = marginals(prepared(rows_of(given), budget), budget)
+    return found and analysis_of(given, *found)
+
+
+def sample(given: "Board | System", n: int, seed: int, budget: Budget) -> Iterator[Any]:
+    """Batches, each of one solution."""
+    problem = problem_of(given)
+    draws = samples(prepared(problem.rows(), budget), seed, budget)
     for done, values in zip(range(n), draws, strict=False):
-        yield Batch.single(board, values)
+        yield from problem.batches(Found.of(values[None]))
         if done + 1 < n:
             budget.report("sampling", done + 1, n)

@@ -5,21 +5,15 @@ from contextlib import closing, nullcontext
 from functools import partial
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from satmines.compiler.board import compile_board
-from satmines.compiler.formula import Formula
+from satmines.cnf.constraints import Constraints
+from satmines.compiler.formula import Formula, auto_constraints, compile_problem
 from satmines.compiler.recipes import DEFAULT_RECIPE, load_recipe, recipe_for
 from satmines.compiler.registry import own_encoders
-from satmines.compiler.system_formula import SystemFormula, compile_system
-from satmines.engines.blocking import solution_rows
+from satmines.engines.blocking import Blocking, solution_rows
 from satmines.engines.search import Search
-from satmines.engines.systems import models as system_models
 from satmines.errors import InputError, WrongAnswerError
-from satmines.model.board import Board, closed_places, mine_mask
-from satmines.model.rules import first_violation
-from satmines.model.solution import Batch
-from satmines.model.system import Assignments, System
+from satmines.rows.model import Rows
+from satmines.rows.problems import Found, Problem, problem_of
 from satmines.runtime.arrays import Bools
 from satmines.runtime.budget import Budget
 from satmines.runtime.files.output import open_output, writing
@@ -28,60 +22,61 @@ from satmines.solvers.session import Session
 
 _SMALL_CLAUSES = 20_000  # below this a child would cost more than it could save
 _EMPTY_PROOF = (
-    "the formula was refuted as it was encoded and holds a bare contradiction, "
-    "so its DRAT proof shows nothing"
+    "the formula was refuted as it was encoded and holds a bare contradiction, so its DRAT proof "
+    "shows nothing; the proof format 'veripb' gives a proof from the {}'s own sums"
 )
-_BETTER_PROOF = "; the proof format 'veripb' gives a proof from the board's own sums"
 
-AnyFormula: TypeAlias = Formula | SystemFormula
-# Yields rows of cell values. After the last, it returns the proof that was asked for, in chunks.
+# Yields the values of solutions, a row each. After the last, it returns the proof, in chunks.
 _Solving: TypeAlias = Generator[Bools, None, list[bytes]]
 
 
-def batches(
-    board: Board | System, search: Search, budget: Budget, limit: int | None
-) -> Iterator[Batch | Assignments]:
+def solutions(
+    problem: Problem, search: Search, budget: Budget, limit: int | None
+) -> Iterator[Found]:
     """Each solution once, checked. The proof, that there is no other, appears if all are taken."""
     recipe, proving = search.recipe or load_recipe(DEFAULT_RECIPE), search.proof is not None
     form, room = search.solver.form, search.max_clauses
     recipe = recipe_for(form, recipe)  # a pseudo-Boolean program gets the sums as they are
     _check_abilities(search.solver, recipe.native, proving)
-    if isinstance(board, System) and search.blocking not in (None, "all"):
-        raise InputError(f"{board.name} is a system, so its blocking clause can only be 'all'")
     # Opened first, so that a bad path is reported before the search and not after it.
     proof = open_output(search.proof, inputs=search.not_overwritten) if proving else nullcontext()
     with proof as stream:
-        formula: AnyFormula
-        if isinstance(board, System):
-            formula = compile_system(board, recipe, budget, max_clauses=room, form=form)
-        else:
-            formula = compile_board(board, recipe, budget, max_clauses=room)
+        formula = compile_problem(problem.given, recipe, budget, max_clauses=room, form=form)
         # A user's encoder is on trial, so every solution must be a model of its formula.
         usual = "mines" if own_encoders(recipe.clues, recipe.total) else "frontier"
         # Only a full clause is one that a sceptic can write down from the list alone.
-        blocking = "all" if proving else search.blocking or usual
-        with closing(_start(formula, search.solver, blocking, budget, limit, proving)) as solving:
+        kind = "all" if proving else search.blocking or usual
+        blocking = Blocking.of(formula.reduction.rows, kind, search.projection)
+        with closing(_start(formula.constraints, blocking, search, budget, limit)) as solving:
             try:
                 while True:
-                    yield _checked_batch(formula, next(solving))
+                    yield _checked(formula, next(solving))
             except StopIteration as ended:
                 if stream is not None:
                     stream.writelines(ended.value)
     if proving and formula.constraints.is_refuted:
-        search.warn(_EMPTY_PROOF + _BETTER_PROOF * isinstance(board, Board))
+        search.warn(_EMPTY_PROOF.format(problem.noun))
 
 
 def formula_batches(
-    formula: AnyFormula, session: Session, limit: int | None = None, blocking: str = "mines"
+    formula: Formula, session: Session, limit: int | None = None, blocking: str = "mines"
 ) -> Iterator[Any]:
     """The same in this process, with a session that already holds the formula's constraints."""
-    found = solution_rows(formula, session, blocking, limit, Budget())
-    return (_checked_batch(formula, rows) for rows in found)
+    for rows in solution_rows(
+        Blocking.of(formula.reduction.rows, blocking), session, limit, Budget()
+    ):
+        yield from problem_of(formula.board).batches(_checked(formula, rows))
 
 
-def model_rows(formula: AnyFormula, solver: SolverChoice, budget: Budget) -> _Solving:
-    """The values of variables 1..n in each solution, not yet checked."""
-    return _start(formula, solver, "frontier", budget, limit=None, proving=False)
+def auto_models(rows: Rows, search: Search, budget: Budget) -> Iterator[Bools]:
+    """The values of each solution of these rows, by the `auto` formula."""
+    constraints = auto_constraints(rows, budget, max_clauses=search.max_clauses)
+    blocking = Blocking.of(rows, "frontier", search.projection)
+    with closing(_start(constraints, blocking, search._replace(proof=None), budget, None)) as found:
+        for models in found:
+            if not all(map(rows.is_solved_by, models)):
+                raise WrongAnswerError(f"a model from solver '{search.solver.name}' is no solution")
+            yield models
 
 
 def _check_abilities(solver: SolverChoice, native: bool, proving: bool) -> None:
@@ -94,21 +89,18 @@ def _check_abilities(solver: SolverChoice, native: bool, proving: bool) -> None:
 
 
 def _start(
-    formula: AnyFormula,
-    solver: SolverChoice,
-    blocking: str,
-    budget: Budget,
-    limit: int | None,
-    proving: bool,
+    constraints: Constraints, blocking: Blocking, search: Search, budget: Budget, limit: int | None
 ) -> _Solving:
     """Killing a child stops sooner than conflict budgets do, and leaves the search as it is."""
-    native = formula.constraints.native  # a user's encoder can be so too
-    _check_abilities(solver, native, proving)
+    solver, proving = search.solver, search.proof is not None
+    _check_abilities(solver, constraints.native, proving)  # a user's encoder can be native too
     budget.report("solving")
-    solve = partial(_solve, formula, solver, blocking, limit, proving)
+    solve = partial(_solve, constraints, blocking, solver, limit, proving)
     # Ctrl-C is not safe in the Python callbacks of native constraints, and CryptoMiniSat misses it.
-    small = solver.incremental and not native and formula.clauses < _SMALL_CLAUSES
-    if solver.command or (small and budget.timeout is None):
+    small = (
+        solver.incremental and not constraints.native and constraints.size.clauses < _SMALL_CLAUSES
+    )
+    if solver.command or search.in_process or (small and budget.timeout is None):
         return solve(budget)
     from satmines.runtime import children, isolation
 
@@ -119,34 +111,28 @@ def _start(
 
 
 def _solve(
-    formula: AnyFormula,
+    constraints: Constraints,
+    blocking: Blocking,
     solver: SolverChoice,
-    blocking: str,
     limit: int | None,
     proving: bool,
     budget: Budget,
 ) -> _Solving:
     # PySAT keeps a proof in a temporary file of its own.
     with writing("the solver's temporary file"), solver.start(budget, proof=proving) as session:
-        session.add_constraints(formula.constraints)
-        for rows in solution_rows(formula, session, blocking, limit, budget):
+        session.add_constraints(constraints)
+        for rows in solution_rows(blocking, session, limit, budget):
             yield rows
             limit = limit and limit - len(rows)
         return list(session.proof()) if proving and limit != 0 else []
 
 
-def _checked_batch(formula: AnyFormula, rows: Bools) -> Batch | Assignments:
-    if isinstance(formula, SystemFormula):
-        return system_models.checked_batch(formula, rows)
-    board, places = formula.board, closed_places(formula.board)
-    base = mine_mask(board, rows[0])
-    varying = np.flatnonzero((rows != rows[0]).any(axis=0))
-    batch = Batch(board, base, places[varying], rows[:, varying])
-    masks = np.repeat(base[None], len(rows), axis=0)
-    masks.reshape(len(rows), -1)[:, batch.places] = batch.bits
-    if wrong := first_violation(board, masks):
+def _checked(formula: Formula, models: Bools) -> Found:
+    if fault := problem_of(formula.board).fault(models):
+        recipe = formula.recipe
+        used = f"clues: {recipe.clues}, total: {recipe.total}"
         raise WrongAnswerError(
-            f"a model of the formula is no solution: {wrong[1]}; the solver is wrong, or "
-            f"an encoder is (clues: {formula.recipe.clues}, total: {formula.recipe.total})"
+            f"a model of the formula is no solution: {fault}; the solver is wrong, or "
+            f"an encoder is ({recipe.total if formula.reduction.is_as_written else used})"
         )
-    return batch
+    return Found.of(models)

@@ -6,8 +6,11 @@ from collections.abc import Callable, Generator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES
-from satmines.engines import ENGINES, SYSTEMS
+from satmines.engines import ENGINES
+from satmines.errors import InputError
 from satmines.model.board import Board
+from satmines.rows.problems import problem_of
+from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.files.paths import PathLike
 from satmines.solvers.choice import SolverChoice
@@ -33,6 +36,8 @@ class Search(NamedTuple):
     blocking: str | None = None
     proof_format: str = "drat"
     warn: Callable[[str], None] = _warn
+    projection: Ints | None = None  # solutions that agree on these variables count as one
+    in_process: bool = False  # for a study, which counts the solver's work and ends it from outside
 
     @property
     def proves_by_cutting_planes(self) -> bool:
@@ -51,10 +56,14 @@ class Search(NamedTuple):
         """
         if limit == 0:
             return
-        is_board = isinstance(board, Board)
-        engine = importlib.import_module(ENGINES[self.engine] if is_board else SYSTEMS)
-        for batch in engine.batches(board, self, budget, limit):
-            if limit is not None and (limit := limit - len(batch)) <= 0:
-                yield batch.head(len(batch) + limit)
-                return
-            yield batch
+        if not isinstance(board, Board) and self.blocking not in (None, "all"):
+            raise InputError(f"{board.name} is a system, so its blocking clause can only be 'all'")
+        if self.projection is not None and (self.engine == "sweep" or self.proof is not None):
+            raise InputError("a projection goes neither with the sweep engine nor with a proof")
+        problem, engine = problem_of(board), importlib.import_module(ENGINES[self.engine])
+        for found in engine.solutions(problem, self, budget, limit):
+            for batch in problem.batches(found):
+                if limit is not None and (limit := limit - len(batch)) <= 0:
+                    yield batch.head(len(batch) + limit)
+                    return
+                yield batch

@@ -3,10 +3,10 @@
 from satmines.engines.auto.totals import allowed_totals, extreme_total, total_bound
 from satmines.explanations.explanation import Explanation
 from satmines.model.board import Board
+from satmines.rows.components import linked_rows
+from satmines.rows.presolve import presolve
+from satmines.rows.problems import rows_of
 from satmines.runtime.budget import Budget
-from satmines.sums.components import linked_clues
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
 from satmines.sweep.memory import TooWide
 
 # In a wide component of more clues, a search for the exact extremes may never end.
@@ -23,8 +23,8 @@ def with_allowed_totals(board: Board, budget: Budget) -> Explanation:
 
 
 def _without_sweep(board: Board, budget: Budget) -> Explanation:
-    sums = presolve(Sums.of(Board(board.cells)), budget)
-    if any(len(clues) > _MOST_CLUES_FOR_EXTREMES for clues in linked_clues(sums)):
+    rows = presolve(rows_of(Board(board.cells)), budget)
+    if any(len(clues) > _MOST_CLUES_FOR_EXTREMES for clues in linked_rows(rows)):
         fewest, most = (total_bound(board, side, budget) for side in (False, True))
         return Explanation(board, False, total=True, total_bounds=(fewest, most))
     fewest, most = (extreme_total(board, side, budget) or 0 for side in (False, True))

@@ -8,16 +8,17 @@ import numpy as np
 
 from satmines.engines.auto.decision import decide
 from satmines.explanations.dual_support import candidates
+from satmines.explanations.shrinking import shrunk
 from satmines.explanations.soft_constraints import SoftConstraints
-from satmines.model.board import FLAG, SAFE, Board, mine_mask
-from satmines.model.neighbourhood import neighbour_bits
+from satmines.model.board import FLAG, SAFE, Board, closed_places, mine_mask
 from satmines.proofs.refutations import Refutation
+from satmines.rows.components import component_of, linked_rows
+from satmines.rows.model import MainRow, Rows
+from satmines.rows.presolve import presolve
+from satmines.rows.problems import rows_of
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 from satmines.solvers.choice import choose_solver
-from satmines.sums.components import component_of, linked_clues
-from satmines.sums.model import NO_CELL, Sums
-from satmines.sums.presolve import presolve
 from satmines.sweep.bitsets import has, interval, sum_of_all
 from satmines.sweep.memory import MemoryBudget
 from satmines.sweep.parts import cheap_part
@@ -26,30 +27,22 @@ _FEW_FACTS = 30  # these are all tried in less time than it takes to load HiGHS
 _FEW_CLUES = 25  # a component of so few is swept sooner than it is presolved
 _MOST_CLUES_SWEPT = 150  # the engine decides a larger component sooner than the sweep does
 _RADII = (2, 5)  # of windows that are decided in a few milliseconds
-_STREAK_TO_GROW = 3  # growing after each success would waste every other test among needed facts
 
 
 def mus_by_deletion(
     soft: SoftConstraints, total: int | None, budget: Budget, stage: str = "narrowing down"
 ) -> Ints:
-    """Drop runs of facts while the rest still fail. A run grows when it can go, else it shrinks."""
     oracle = _Oracle(budget.silent())
     starts = candidates(soft, total, budget) if len(soft.places) > _FEW_FACTS else ()
     failing = (places for places in starts if oracle.fails(soft.only(places, total), places))
     places = next(failing, soft.places)
     if len(places) > _FEW_FACTS:
         oracle.find_near_miss(soft.only(places, total))
-    kept, start, run, streak = np.ones(len(places), bool), 0, len(places), 0
-    while start < len(places):
-        budget.report(stage, start, len(places))
-        kept[start : start + run] = False
-        if oracle.fails(soft.only(places[kept], total), places[start : start + run]):
-            start, streak = start + run, streak + 1
-            run *= 2 if streak >= _STREAK_TO_GROW else 1
-        else:
-            kept[start : start + run], streak = True, 0
-            start, run = (start + 1, 1) if run == 1 else (start, run // 2)
-    return places[kept]
+
+    def core(kept: Ints, dropped: Ints) -> Ints | None:
+        return kept if oracle.fails(soft.only(kept, total), dropped) else None
+
+    return shrunk(places, core, budget, stage)
 
 
 class _Oracle:
@@ -63,16 +56,16 @@ class _Oracle:
 
     def fails(self, board: Board, dropped: Ints) -> bool:
         """The board lacks the facts `dropped` of the last one that failed."""
-        sums = Sums.of(board)
-        if sums.plainly_impossible:
+        rows = rows_of(board)
+        if rows.plainly_impossible:
             return True
-        counts = self._counts_of(sums, _FEW_CLUES)
+        counts = self._counts_of(rows, _FEW_CLUES)
         if counts is None and len(dropped) == 1 and self._is_mended_near(board, int(dropped[0])):
             return False
         if counts is None:
-            counts = self._counts_of(sums, len(sums.needs))
-        if counts is not None and sums.total is not None:
-            return not has(counts, sums.total)
+            counts = self._counts_of(rows, len(rows))
+        if counts is not None and rows.main is not None:
+            return not has(counts, rows.main.upper)
         return self._solve(board) is None
 
     def find_near_miss(self, board: Board) -> None:
@@ -82,9 +75,11 @@ class _Oracle:
                 self._near_miss = self._solve(Board(board.cells, total))
 
     def _solve(self, board: Board) -> Bools | None:
-        sums = presolve(Sums.of(board), self._budget)
-        guide = None if self._latest is None else self._latest.flat[sums.places].astype(float)
-        if isinstance(found := decide(sums, choose_solver(), self._budget, guide), Refutation):
+        rows = presolve(rows_of(board), self._budget)
+        guide = (
+            None if self._latest is None else self._latest.flat[closed_places(board)].astype(float)
+        )
+        if isinstance(found := decide(rows, choose_solver(), self._budget, guide), Refutation):
             return None
         self._latest = mine_mask(board, found)
         return self._latest
@@ -103,39 +98,43 @@ class _Oracle:
             cells[seeing] = np.where(board.cells[seeing] >= 0, board.cells[seeing], cells[seeing])
             cells[window] = board.cells[window]
             total = board.mines - int(self._near_miss.sum() - self._near_miss[seen].sum())
-            sums = presolve(Sums.of(Board(cells[seen], max(total, 0))), self._budget)
+            rows = presolve(rows_of(Board(cells[seen], max(total, 0))), self._budget)
             if total >= 0 and not isinstance(
-                decide(sums, choose_solver(), self._budget), Refutation
+                decide(rows, choose_solver(), self._budget), Refutation
             ):
                 return True
         return False
 
-    def _counts_of(self, sums: Sums, most_clues: int, is_presolved: bool = False) -> int | None:
+    def _counts_of(self, rows: Rows, most_clues: int, is_presolved: bool = False) -> int | None:
         """The totals that the clues allow. None if a component that is new is larger than this."""
-        if sums.total is None:
+        if rows.main is None or rows.grid is None:
             return None
-        sums = sums.with_clues(sums.sizes > 0)
+        (_, width), places = rows.grid
+        rows = rows.with_rows(rows.sizes > 0)
         # A clue's place, its unknown neighbours and its need identify it.
-        unknown = neighbour_bits(sums.members != NO_CELL)
-        keys = (sums.clue_places << 16) | (unknown.astype(np.int64) << 8) | sums.needs
+        steps = places[rows.members] - np.repeat(rows.origins, rows.sizes) + width + 1
+        slots = np.where(width < 3, steps, steps // width * 3 + steps % width)
+        keys = (rows.origins << 16) | (rows.row_sums(1 << slots) << 4) | rows.lower
         found: Counter[int] = Counter()
-        for clues in linked_clues(sums)[::-1]:
+        for clues in linked_rows(rows)[::-1]:
             if (key := keys[clues].tobytes()) not in self._counts:
                 if len(clues) > most_clues:
                     return None
                 if is_presolved or len(clues) <= _FEW_CLUES:
-                    part = cheap_part(component_of(sums, clues), MemoryBudget(self._budget))
+                    part = cheap_part(component_of(rows, clues), MemoryBudget(self._budget))
                     self._counts[key] = part.counts if part else None
                 else:
-                    self._counts[key] = self._presolved_counts(sums.part(clues)[0])
+                    self._counts[key] = self._presolved_counts(rows.part(clues)[0])
             if (counts := self._counts[key]) is None:
                 return None
             found[counts] += 1
         sets = (_times(counts, times) for counts, times in found.items())
-        return sum_of_all([*sets, interval(0, len(sums.free))])
+        return sum_of_all([*sets, interval(0, len(rows.free))])
 
-    def _presolved_counts(self, component: Sums) -> int | None:
-        rest = replace(presolve(component, self._budget), total=0)
+    def _presolved_counts(self, component: Rows) -> int | None:
+        rest = replace(
+            presolve(component, self._budget), main=MainRow.total(len(component.values), 0)
+        )
         counts = self._counts_of(rest, _MOST_CLUES_SWEPT, is_presolved=True)
         return counts and counts << int(np.count_nonzero(rest.values == 1))
 

@@ -4,37 +4,39 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from satmines.engines.auto.clues import nearest_point
+from satmines.engines.auto.meeting import nearest_point
 from satmines.explanations.soft_constraints import SoftConstraints
-from satmines.model.board import FLAG
+from satmines.model.board import FLAG, closed_places
 from satmines.model.neighbourhood import NEIGHBOURS, neighbour_counts
 from satmines.proofs.refutations import ByCombination
+from satmines.rows.duality import extreme
+from satmines.rows.problems import rows_of
+from satmines.rows.relaxation import is_fractional
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import finish
-from satmines.sums.duality import extreme, is_fractional
-from satmines.sums.model import Sums
 
 _MOST_RADIUS = 8  # round the fractional cells, past which nearly all facts would be back
 
 
 def candidates(soft: SoftConstraints, total: int | None, budget: Budget) -> Iterator[Ints]:
     """Ever larger sets of facts that may well fail together. None is known to."""
-    sums, near = Sums.of(soft.only(soft.places, total)), np.zeros(soft.board.cells.shape, bool)
-    sums = sums.with_clues((sums.sizes > 0) | (sums.needs != 0))
-    if sums.plainly_impossible or not len(sums.needs):
+    board = soft.only(soft.places, total)
+    rows, near = rows_of(board), np.zeros(soft.board.cells.shape, bool)
+    rows = rows.with_values(rows.values)
+    if rows.plainly_impossible or not len(rows):
         return
     if total is None:
-        ray = finish(nearest_point(sums, np.zeros(len(sums.values)), 0, budget))
+        ray = finish(nearest_point(rows, np.zeros(len(rows.values)), 0, budget))
         if isinstance(ray, ByCombination):
-            yield _places(soft, _used(soft, ray.clues, ray.multipliers, 0))
+            yield _places(soft, _used(soft, ray.origins, ray.multipliers, 0))
         return
-    sides = (finish(extreme(sums, sign, budget)) for sign in (1, -1))
-    combination, point = min(sides, key=lambda e: e.combination.slack / abs(e.combination.scale))
-    used = _used(soft, sums.clue_places, combination.multipliers, combination.scale)
+    sides = (finish(extreme(rows, sign, budget)) for sign in (1, -1))
+    combination, point = min(sides, key=lambda e: e.combination.gap)
+    used = _used(soft, rows.origins, combination.multipliers, combination.scale)
     yield _places(soft, used)
     # Where the relaxation is fractional, the true bound may rest on other clues too.
-    near.reshape(-1)[sums.places[is_fractional(point)]] = True
+    near.reshape(-1)[closed_places(board)[is_fractional(point)]] = True
     for _ in range(_MOST_RADIUS if near.any() else 0):
         near |= neighbour_counts(near) > 0
         yield _places(soft, used | near)

@@ -4,21 +4,22 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from satmines.compiler.clues import clue_clauses
+from satmines.compiler.groups import direct_clauses
 from satmines.engines.auto.decision import decide
 from satmines.explanations.deletion import mus_by_deletion
 from satmines.explanations.soft_constraints import SoftConstraints
 from satmines.model.board import FLAG, Board
 from satmines.model.neighbourhood import NEIGHBOURS
 from satmines.proofs.refutations import ByConflicts, Refutation
+from satmines.rows.model import Rows
+from satmines.rows.presolve import presolve
+from satmines.rows.problems import padded, rows_of
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import finish
 from satmines.solvers.choice import choose_solver
 from satmines.solvers.session import Session
 from satmines.solvers.solving import Solving, solving
-from satmines.sums.model import NO_CELL, Sums, count_in_rows, padded
-from satmines.sums.presolve import presolve
 
 # Bisection stops at this many facts. It goes further by presolve, whose tests are far cheaper.
 _FEW_FOR_PRESOLVE = 200
@@ -29,10 +30,10 @@ def mus_without_total(soft: SoftConstraints, budget: Budget) -> Ints | None:
     """The places of the facts; None if all of them can hold."""
 
     def plainly_fails(board: Board) -> bool:
-        return presolve(Sums.of(board), budget).plainly_impossible
+        return presolve(rows_of(board), budget).plainly_impossible
 
     def refutation(board: Board) -> Refutation | None:
-        found = decide(presolve(Sums.of(board), budget), choose_solver(), budget)
+        found = decide(presolve(rows_of(board), budget), choose_solver(), budget)
         return found if isinstance(found, Refutation) else None
 
     with_all = soft.only(soft.places)
@@ -75,15 +76,16 @@ def _add_facts(session: Session, board: Board, places: Ints, budget: Budget) -> 
     _, cells = np.unique(around, return_inverse=True)
     cells = cells.reshape(around.shape) + len(places)
     on_board = np.pad(np.ones(board.cells.shape, bool), 1).reshape(-1)[around[:, 1:]]
-    members = np.where(on_board, cells[:, 1:], NO_CELL)
     values, off = board.cells.reshape(-1)[places], -1 - np.arange(len(places))
     own_cell = np.where(values == FLAG, 1, -1) * (cells[:, 0] + 1)
     session.add_clauses(np.column_stack([off, own_cell]).tolist())
-    sizes = count_in_rows(on_board)
+    sizes = on_board.sum(axis=1)
     session.add_clauses(off[values > sizes, None].tolist())
     for size, need in sorted({*zip(sizes.tolist(), values.tolist(), strict=True)}):
         alike = np.flatnonzero((sizes == size) & (values == need))
-        for block in clue_clauses(members[alike], values[alike]) if 0 <= need <= size else ():
+        members = cells[alike, 1:][on_board[alike]].reshape(len(alike), size).tolist()
+        clues = Rows.of_sums(0, ((each, need) for each in members))
+        for block in direct_clauses(clues) if 0 <= need <= size else ():
             budget.check()
             selectors = np.repeat(off[alike], len(block) // len(alike))
             session.add_clauses(np.column_stack([selectors, block]).tolist())

@@ -1,5 +1,9 @@
-"""The reasons for which presolved sums can have no solution. Clues are named by their places."""
+"""The reasons for which presolved rows can have no solution. Rows are named by their origins."""
 
+from dataclasses import dataclass
+
+from satmines.rows.duality import Combination
+from satmines.rows.model import Rows
 from satmines.runtime.arrays import Ints
 
 
@@ -7,38 +11,55 @@ class Refutation:
     """In itself: presolve met a contradiction."""
 
 
+@dataclass
 class ByConflicts(Refutation):
-    """A SAT solver refuted these clues, or with None all the sums."""
+    """A SAT solver refuted the direct clauses of these rows, or with None the `auto` formula."""
 
-    def __init__(self, clues: Ints | None) -> None:
-        self.clues = clues
+    origins: Ints | None
 
 
+@dataclass
 class BySweep(Refutation):
     """The sweep found no way to meet this component, or with None no way to reach the total."""
 
-    def __init__(self, clues: Ints | None) -> None:
-        self.clues = clues
+    origins: Ints | None
 
 
+@dataclass
 class ByCombination(Refutation):
-    """Multiples of these clues and of the total leave a negative slack, as a dual ray does.
+    """Multiples of these rows and of the main one leave a negative slack, as a dual ray does.
 
-    Or they fix some cells, and `then` refutes what presolve leaves after that.
+    Or they fix some variables, and `then` refutes what presolve leaves after that.
     """
 
-    def __init__(
-        self, clues: Ints, multipliers: Ints, scale: int, then: Refutation | None = None
-    ) -> None:
-        self.clues, self.multipliers = clues[multipliers != 0], multipliers[multipliers != 0]
-        self.scale, self.then = scale, then
+    origins: Ints
+    multipliers: Ints
+    scale: int
+    then: Refutation | None = None
+
+    @classmethod
+    def of(cls, rows: Rows, found: Combination, then: Refutation | None = None) -> "ByCombination":
+        used = found.multipliers != 0
+        return cls(rows.origins[used], found.multipliers[used], found.scale, then)
 
 
+@dataclass
 class ByBounds(Refutation):
-    """The components need more mines than the total, or with a `sign` of -1 hold too few.
+    """The components add more than the total allows, or with a `sign` of -1 too little.
 
-    `bounds` has the least of `sign` times each one's count, in the order of `linked_clues`.
+    `bounds` has the least of `sign` times each one's share, in the order of `linked_rows`.
     """
 
-    def __init__(self, sign: int, bounds: Ints) -> None:
-        self.sign, self.bounds = sign, bounds
+    sign: int
+    bounds: Ints
+
+
+class ByBranching(Refutation):
+    """`branch_and_bound` closed every branch. It takes the same steps when it is run again."""
+
+
+@dataclass
+class ByParity(Refutation):
+    """These equalities, perhaps with the main row, add up to even weights and an odd bound."""
+
+    origins: Ints

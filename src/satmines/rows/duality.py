@@ -91,7 +91,7 @@ def combinations(rows: Rows, duals: Floats, sign: int) -> Iterator[Combination]:
         yield combine(rows, duals * float(scale), sign * scale)
 
 
-def ray_combinations(rows: Rows, ray: Floats) -> Iterator[Combination]:
+def ray_combinations(rows: Rows, ray: Floats, is_fine: bool = False) -> Iterator[Combination]:
     """A dual ray in integers, rounded ever more finely. A last entry may be the main row's."""
     largest = np.abs(ray).max(initial=0)
     if not 0 < largest < np.inf:
@@ -99,7 +99,7 @@ def ray_combinations(rows: Rows, ray: Floats) -> Iterator[Combination]:
     of_main = float(ray[len(rows) :].sum())
     if rows.weights is None and abs(of_main) > _NEGLIGIBLE * largest:
         largest = abs(of_main)  # then the others have small denominators
-    for scale in (*SMALL_SCALES, fine_scale(rows), fine_scale(rows) << 20):
+    for scale in (*(() if is_fine else SMALL_SCALES), fine_scale(rows), fine_scale(rows) << 20):
         factor = scale / largest
         yield combine(rows, ray[: len(rows)] * factor, -round(of_main * factor))
 

@@ -99,4 +99,4 @@ def as_costs(weights: Ints) -> tuple[Floats, int]:
 def _floats(numbers: Ints, shifts: Ints) -> Floats:
     if numbers.dtype == object:
         return np.asarray(numbers / (1 << shifts.astype(object)), float)
-    return np.ldexp(numbers.astype(float), -shifts)
+    return np.asarray(np.ldexp(numbers.astype(float), -shifts))

@@ -4,7 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from satmines.rows.model import MainRow, Rows, unless_ones
+from satmines.rows.model import UNKNOWN, MainRow, Rows, typical_point, unless_ones
+from satmines.rows.presolve import presolve
+from satmines.runtime.arrays import Ints
+from satmines.runtime.budget import Budget
 
 _TIMES_AS_LONG = 2  # a row that is not this much longer than any other is no total
 
@@ -17,6 +20,11 @@ def with_main_row(rows: Rows) -> Rows:
     if len(objective := np.flatnonzero(rows.origins == rows.objective)):
         return taken_out(rows, int(objective[0]))
     return taken_out(rows, int(lengths.argmax())) if lengths.any() else rows
+
+
+def prepared(rows: Rows, budget: Budget) -> Rows:
+    """As the engines and the sweep take them."""
+    return with_total(presolve(rows, budget))
 
 
 def with_total(rows: Rows) -> Rows:
@@ -32,6 +40,22 @@ def with_total(rows: Rows) -> Rows:
     return taken_out(rows, longest) if is_total else rows
 
 
+def main_costs(rows: Rows) -> Ints:
+    """Costs that are low where the main row is nearer to being met, from a typical point."""
+    rows = with_main_row(rows)
+    if rows.main is None:
+        return np.zeros(len(rows.values), np.int64)
+    weights, (least, most) = (
+        np.where(rows.values == UNKNOWN, rows.main.weights, 0),
+        rows.main_range(rows.unknown),
+    )
+    is_too_high = rows.main.lower <= least
+    if least < rows.main.lower and rows.main.upper < most:
+        is_too_high = 1000 * rows.main.upper <= weights @ (1000 * typical_point(rows)).astype(int)
+    costs: Ints = weights if is_too_high else -weights
+    return costs
+
+
 def taken_out(rows: Rows, row: int) -> Rows:
     """With this row as the main one."""
     terms = slice(rows.starts[row], rows.starts[row + 1])
@@ -42,7 +66,7 @@ def taken_out(rows: Rows, row: int) -> Rows:
     return replace(rows.with_rows(np.arange(len(rows)) != row), main=main)
 
 
-def main_as_rows(rows: Rows, order: np.ndarray | None = None) -> Rows:
+def main_as_rows(rows: Rows, order: Ints | None = None) -> Rows:
     """The main row as the only row. `order` lists the unknown variables."""
     assert rows.main is not None
     main, variables = rows.main, rows.unknown if order is None else order

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,6 +61,8 @@ class Rows:
     objective: int = NO_ORIGIN  # the origin of the row that bounds an objective
     # While a proof is written: its number for each row's lower and upper side, or 0 for none.
     ids: Ints | None = None
+    # The members and sizes of a file that repeats a variable in a row. Literal orders count those.
+    written: tuple[Ints, Ints] | None = None
 
     @classmethod
     def of_sums(cls, variables: int, sums: Iterable[tuple[Sequence[int], int]]) -> "Rows":
@@ -109,6 +111,11 @@ class Rows:
     def free(self) -> Ints:
         """The unknown variables that are in no row, the main one apart."""
         return self.unknown[~self.constrained[self.unknown]]
+
+    @property
+    def counted_free(self) -> Ints:
+        """Those that are in the main row."""
+        return self.free[:0] if self.main is None else self.free[self.main.weights[self.free] != 0]
 
     @cached_property
     def least(self) -> Ints:
@@ -210,7 +217,8 @@ class Rows:
 
     def with_rows(self, kept: Ints | Bools) -> "Rows":
         """Only some of the rows, in the order given."""
-        terms = np.repeat(kept, self.sizes) if kept.dtype == bool else self.terms_of(kept)  # type: ignore[arg-type]
+        which: Any = kept
+        terms: Any = np.repeat(kept, self.sizes) if kept.dtype == bool else self.terms_of(which)
         return replace(
             self,
             starts=starts_of(self.sizes[kept]),
@@ -231,6 +239,7 @@ class Rows:
             values=self.values[variables],
             members=np.searchsorted(variables, some.members).astype(np.int32),
             main=None,
+            written=None,
             grid=self.grid and self.grid._replace(places=self.grid.places[variables]),
         ), variables
 
@@ -258,11 +267,11 @@ class Rows:
 
     @cached_property
     def _columns(self) -> tuple[Ints, Ints]:
-        uses = np.bincount(self.members, minlength=len(self.values))
+        uses = np.bincount(self.members)
         return starts_of(uses), self.term_rows[np.argsort(self.members, kind="stable")]
 
     def rows_at(self, variables: Ints) -> tuple[Ints, Ints]:
-        """The rows of each of these variables, one after another; and how many each has."""
+        """The rows of each of these constrained variables in turn, and how many each has."""
         starts, rows = self._columns
         uses = starts[variables + 1] - starts[variables]
         return rows[ranges(starts[variables], uses)], uses

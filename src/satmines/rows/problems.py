@@ -1,12 +1,13 @@
 """All that the core asks of a board or a system. Nothing beyond this page asks which it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from satmines.errors import SatminesError, SolverError, WrongAnswerError, plural
 from satmines.model.board import CLOSED, FLAG, Board, closed_places, mine_mask
 from satmines.model.neighbourhood import NEIGHBOURS, neighbour_counts
 from satmines.model.rules import first_violation
@@ -30,6 +31,8 @@ class Found(NamedTuple):
     @classmethod
     def of(cls, solutions: Ints | Bools) -> "Found":
         """From all the values of each, a row for each solution."""
+        if len(solutions) == 1:
+            return cls(solutions[0] == 1, np.zeros(0, np.intp), np.zeros((1, 0), bool))
         varying = np.flatnonzero((solutions != solutions[0]).any(axis=0))
         return cls(solutions[0] == 1, varying, solutions[:, varying] == 1)
 
@@ -46,6 +49,7 @@ class Found(NamedTuple):
 class Problem(ABC):
     given: "Board | System"
     noun: str
+    unit: str  # what its variables are called
 
     @property
     @abstractmethod
@@ -61,6 +65,23 @@ class Problem(ABC):
 
     @abstractmethod
     def batches(self, found: Found) -> Iterator["Batch | Assignments"]: ...
+
+    def sizes(self) -> dict[str, int]:
+        """Of the problem as it was given, where that says more than the formula's parts do."""
+        return {}
+
+    def located(self, error: SatminesError, origin: int) -> SatminesError:
+        """The error, at the place of a row."""
+        return error
+
+    def values_in(self, model: Iterable[int] | Ints) -> Bools:
+        """The solution in a model, checked. Solvers omit the variables that are in no clause."""
+        values, missing = model_values(model, self.variables)
+        if broken := self.fault(values[None]):
+            note = f" (it gives no value to {missing} of {plural(self.variables, self.unit)})"
+            cause = f"the model does not fit the {self.noun}: {broken}"
+            raise WrongAnswerError(cause + note if missing else cause)
+        return values
 
     def solution(self, values: Ints | Bools) -> Any:
         """A `Solution` or an `Assignment`."""
@@ -80,7 +101,7 @@ class _BoardProblem(Problem):
     """Variable i is the i-th closed cell."""
 
     given: Board
-    noun = "board"
+    noun, unit = "board", "cell"
 
     @property
     def variables(self) -> int:
@@ -125,7 +146,7 @@ class _BoardProblem(Problem):
 @dataclass(frozen=True)
 class _SystemProblem(Problem):
     given: "System"
-    noun = "system"
+    noun, unit = "system", "variable"
 
     @property
     def variables(self) -> int:
@@ -147,20 +168,46 @@ class _SystemProblem(Problem):
             origins=np.arange(len(system)),
             objective=NO_ORIGIN if system.bound is None else len(system) - 1,
         )
-        rows = _each_variable_once(rows)
+        written, rows = (rows.members, system.lengths), _each_variable_once(rows)
         return replace(
             rows,
             lower=np.where(system.relations == AT_MOST, rows.least, bounds),
             upper=np.where(system.relations == AT_LEAST, rows.most, bounds),
+            written=None if rows.members is written[0] else written,
         )
 
     def fault(self, solutions: Bools) -> str | None:
         return next(filter(None, map(self.given.violation, solutions[:, : self.variables])), None)
 
+    def sizes(self) -> dict[str, int]:
+        system = self.given
+        return {
+            "variables": self.variables,
+            "clauses": len(system),
+            "literals": len(system.literals),
+        }
+
+    def located(self, error: SatminesError, origin: int) -> SatminesError:
+        lines = self.given.lines[max(origin, 0) :]
+        return error.located(self.given.name, int(lines[0]) or None if len(lines) else None)
+
     def batches(self, found: Found) -> Iterator["Assignments"]:
         from satmines.model.system import Assignments
 
         return (Assignments(solutions[:, : self.variables]) for solutions in found.in_full())
+
+
+def model_values(model: Iterable[int] | Ints, variables: int) -> tuple[Bools, int]:
+    """The values of variables 1 and up, and how many of them are false for lack of a literal."""
+    literals = np.array(list(model) if isinstance(model, Iterator | Set) else model)
+    if literals.ndim != 1 or (literals.size and literals.dtype.kind != "i"):
+        raise SolverError("a model must be a list of literals, such as [1, -2, 3]")
+    true, false = np.zeros((2, variables), bool)
+    for listed, signed in ((true, literals.astype(np.int64)), (false, -literals.astype(np.int64))):
+        listed[signed[(signed > 0) & (signed <= variables)] - 1] = True
+    if (both := np.flatnonzero(true & false)).size:
+        raise WrongAnswerError(f"the model makes variable {both[0] + 1} both true and false")
+    return true, variables - int(np.count_nonzero(true | false))
 
 
 def _each_variable_once(rows: Rows) -> Rows:

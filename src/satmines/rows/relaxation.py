@@ -83,7 +83,7 @@ class Relaxation:
         shifts = self._program.shifts
         if len(multipliers) != len(shifts):
             return np.zeros(len(shifts))
-        return np.ldexp(np.array(multipliers, float), np.minimum(shift - shifts, _LARGEST_SHIFT))
+        return np.asarray(np.ldexp(multipliers, np.minimum(shift - shifts, _LARGEST_SHIFT)))
 
 
 def is_fractional(point: Floats) -> Bools:

@@ -41,6 +41,15 @@ class Budget:
     def memory_bytes(self) -> int:
         return self.memory_mb * 1_000_000
 
+    @property
+    def seconds_left(self) -> float:
+        return max(self._deadline - time.monotonic(), 0)
+
+    def with_memory(self, memory: int) -> "Budget":
+        twin = copy.copy(self)
+        twin.memory_mb = memory
+        return twin
+
     def silent(self) -> "Budget":
         """The same limits, for steps whose reports would hide those of the loop that takes them."""
         twin = copy.copy(self)

@@ -6,9 +6,10 @@ clock takes part, so the same method wins on every run.
 
 import heapq
 from collections.abc import Generator
-from typing import TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 _T = TypeVar("_T")
+_SHARE = 5000
 
 # Yields the work of each step. A step that cannot be cut short is announced before it is taken.
 Method: TypeAlias = Generator[int, None, _T]
@@ -32,6 +33,25 @@ def race(*methods: Method[_T | None]) -> Method[_T | None]:
     finally:
         for method in methods:
             method.close()
+
+
+class Paused(Generic[_T]):
+    """A method that runs in one race after another. It keeps its place when a rival wins."""
+
+    def __init__(self, method: Method[_T]) -> None:
+        self._method = method
+        self._owed = 0  # of the work that it has announced
+
+    def resumed(self) -> Method[_T]:
+        try:
+            while True:
+                while self._owed > 0:  # in shares, so that what the rivals did meanwhile counts
+                    self._owed -= (share := min(self._owed, _SHARE))
+                    yield share
+                self._owed = next(self._method)
+        except StopIteration as stop:
+            answer: _T = stop.value
+            return answer
 
 
 def after(work: int, method: Method[_T]) -> Method[_T]:

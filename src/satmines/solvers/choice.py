@@ -37,7 +37,7 @@ class SolverChoice(NamedTuple):
             return BareMiniCard()
         from satmines.solvers import pysat_sessions
 
-        needs_killing = not self.incremental and budget.timeout is not None and not proof
+        needs_killing = not self.incremental and pysat_sessions.must_let_go(budget) and not proof
         if needs_killing or not self.reusable:
             return pysat_sessions.OneShotSession(self.name, budget)
         return pysat_sessions.PysatSession(self.name, budget, self.incremental, proof)

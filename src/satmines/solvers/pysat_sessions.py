@@ -30,7 +30,7 @@ def synonyms(name: str) -> tuple[str, ...]:
     return next((group for group in groups if name in group), ())
 
 
-def _must_let_go(budget: Budget) -> bool:
+def must_let_go(budget: Budget) -> bool:
     """A solver holds the GIL, and PySAT heeds Ctrl-C only in a call from the main thread."""
     return budget.timeout is not None or threading.current_thread() is not threading.main_thread()
 
@@ -72,7 +72,7 @@ class PysatSession(Session):
         assumed = list(assumptions)
         if self._name == "cryptominisat5":  # it refuses to assume a variable that is in no clause
             self.add_clauses([literal, -literal] for literal in assumed)
-        if self._has_budgets and _must_let_go(self._budget):
+        if self._has_budgets and must_let_go(self._budget):
             return self._call_in_slices(assumed, conflicts)
         return self._call(assumed, conflicts if self._has_budgets else None)
 
@@ -145,7 +145,7 @@ class OneShotSession(RestartingSession):
 
     def _solve_once(self, constraints: Constraints, conflicts: int | None) -> Sequence[int] | None:
         solve = partial(_solve_afresh, self._name, constraints)
-        if not _must_let_go(self._budget):
+        if not must_let_go(self._budget):
             return solve()
         from satmines.runtime.isolation import call_isolated
 

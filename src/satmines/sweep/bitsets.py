@@ -1,4 +1,4 @@
-"""Sets of counts as integers: bit n says whether n mines are possible."""
+"""Sets of counts as integers: bit n says whether n is possible."""
 
 from collections.abc import Iterable, Iterator
 

@@ -4,13 +4,37 @@ import heapq
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+import numpy as np
+
+from satmines.rows.model import Rows
+from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
-from satmines.sums.model import Sums
+from satmines.runtime.turns import Method
 from satmines.sweep.memory import MemoryBudget
 from satmines.sweep.model_counter import model_counter
-from satmines.sweep.parts import swept
+from satmines.sweep.parts import tables_in_turn
 from satmines.sweep.polynomials import Polynomial, binomials, bytes_held, multiply
+
+
+class Total(NamedTuple):
+    """The main row as an equality. What a range leaves open is one more component, the slack."""
+
+    bound: int | None
+    slack: list[Polynomial]
+    counted: Ints  # the free variables that are in it
+    idle: Ints  # those that are not
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Total":
+        if rows.main is None:
+            return cls(None, [], rows.free, rows.free[:0])
+        is_counted = rows.main.weights[rows.free] != 0
+        upper = min(rows.main.upper, rows.main_range(rows.unknown)[1])
+        room = upper - max(rows.main.lower, 0)
+        slack = [Polynomial(0, [1] * (room + 1))] if room else []
+        return cls(upper, slack, rows.free[is_counted], rows.free[np.logical_not(is_counted)])
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,27 +45,27 @@ class Product:
     children: tuple["Product", "Product"] | None = None
 
 
-def count_solutions(sums: Sums, budget: Budget) -> int:
-    """The number of solutions of presolved sums."""
-    if sums.plainly_impossible:
+def count_solutions(rows: Rows, budget: Budget) -> Method[int]:
+    """For presolved rows."""
+    if rows.plainly_impossible:
         return 0
     memory = MemoryBudget(budget)
     unspent, polynomials = memory.left, []
-    for root in swept(sums, memory):
-        if not root.states:
+    for tabulating in tables_in_turn(rows, memory):
+        if not (root := (yield from tabulating)).states:
             return 0
         polynomials.append(model_counter(root, memory, keep=False).polynomial)
         memory.release(unspent - memory.left)
-    return count_from(polynomials, sums, memory)
+    return count_from(polynomials, Total.of(rows), memory)
 
 
-def count_from(polynomials: Sequence[Polynomial], sums: Sums, memory: MemoryBudget) -> int:
-    if sums.total is None:
-        return math.prod(sum(each.coefficients) for each in polynomials) << len(sums.free)
-    leaves, common = leaves_of(polynomials)
-    product = product_of(leaves, sums.total, memory, keep=False).polynomial
-    terms = weighed(product, sums.total, len(sums.free), memory.budget)
-    return int(common * sum(ways for _, ways in terms))
+def count_from(polynomials: Sequence[Polynomial], total: Total, memory: MemoryBudget) -> int:
+    if total.bound is None:
+        return math.prod(sum(each.coefficients) for each in polynomials) << len(total.counted)
+    leaves, common = leaves_of([*polynomials, *total.slack])
+    product = product_of(leaves, total.bound, memory, keep=False).polynomial
+    terms = weighed(product, total.bound, len(total.counted), memory.budget)
+    return int(common * sum(ways for _, ways in terms)) << len(total.idle)
 
 
 def leaves_of(polynomials: Sequence[Polynomial]) -> tuple[list[Product], int]:
@@ -55,7 +79,7 @@ def leaves_of(polynomials: Sequence[Polynomial]) -> tuple[list[Product], int]:
 
 
 def product_of(leaves: list[Product], total: int, memory: MemoryBudget, *, keep: bool) -> Product:
-    """Multiply the shortest first. Counts that would take the board past `total` are dropped."""
+    """Multiply the shortest first. Counts that would take the product past `total` are dropped."""
     memory.turn_to(None)
     spare = max(0, total - sum(leaf.polynomial.fewest for leaf in leaves))
     factors = [(len(leaf.polynomial.coefficients), n, leaf) for n, leaf in enumerate(leaves)]
@@ -75,7 +99,7 @@ def product_of(leaves: list[Product], total: int, memory: MemoryBudget, *, keep:
 def weighed(
     product: Polynomial, total: int, free: int, budget: Budget
 ) -> Iterator[tuple[int, int]]:
-    """For each count in the components, the solutions in which the free cells take the rest."""
+    """For each count in the components, the solutions in which the free variables take the rest."""
     counts = range(max(product.fewest, total - free), min(product.most, total) + 1)
     rests = range(total - counts.start, total - counts.stop, -1)
     for count, ways in zip(counts, binomials(free, rests), strict=True):

@@ -1,4 +1,4 @@
-"""The counts of mines that each state can hold. With them, a walk never meets a dead end."""
+"""The counts that each state can hold. With them, a walk never meets a dead end."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -72,7 +72,7 @@ def _counts_in_bit_sets(root: Table, memory: MemoryBudget) -> FeasibleCounts:
     for table in bottom_up(root):
         memory.hold(200 + table.states * (40 + table.size // 16))
         if table.children is None:
-            feasible[table] = [1 << count for count in table.counts]
+            feasible[table] = [1 << true * table.weight for true in table.trues]
             continue
         first, second = (feasible[child] for child in table.children)
         feasible[table] = by_state = []
@@ -93,14 +93,14 @@ def subgoals(feasible: FeasibleCounts, goal: Goal) -> Iterator[tuple[Goal, Goal]
             yield (first, i, share), (second, j, count - share)
 
 
-def some_mines(feasible: FeasibleCounts, root: Table, count: int) -> list[int]:
-    """The cells with a mine in one solution with this count, which must be feasible at the root."""
-    mines: list[int] = []
+def some_true(feasible: FeasibleCounts, root: Table, count: int) -> list[int]:
+    """The true variables of one solution with this count, which must be feasible at the root."""
+    true: list[int] = []
     goals = [(root, 0, count)]
     while goals:
-        table, _, count = goal = goals.pop()
+        table, state, count = goal = goals.pop()
         if table.children is None:
-            mines += table.cells[:count]
+            true += table.variables[: table.true_in(state, count)]
         else:
             goals += next(subgoals(feasible, goal))
-    return mines
+    return true

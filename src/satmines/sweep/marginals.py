@@ -1,7 +1,8 @@
-"""Each cell's marginal, its probability of a mine. Those that are 0 or 1 are the backbone.
+"""Each variable's marginal, the share of the solutions in which it is true.
 
+Those that are 0 or 1 are the backbone.
 The total ties the components together. For each one, every count gets a weight: the ways in which
-the rest of the board can take the other mines. Weights are kept as logarithms, which cannot
+the rest can make up the total. Weights are kept as logarithms, which cannot
 underflow. So a weight is minus infinity only if it is truly zero, and the backbone is exact.
 """
 
@@ -12,10 +13,10 @@ from math import log
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from satmines.rows.model import Rows
 from satmines.runtime.arrays import Floats
 from satmines.runtime.budget import Budget
-from satmines.sums.model import Sums
-from satmines.sweep.counting import count_from
+from satmines.sweep.counting import Total, count_from
 from satmines.sweep.memory import MemoryBudget
 from satmines.sweep.model_counter import model_counter
 from satmines.sweep.parts import swept
@@ -25,36 +26,36 @@ _BLOCK = 1 << 16  # terms added up in one go: bounds the memory, and the wait fo
 _ALMOST_NEVER, _ALMOST_ALWAYS = float(np.nextafter(0, 1)), float(np.nextafter(1, 0))
 
 
-def marginals(sums: Sums, budget: Budget) -> tuple[int, Floats] | None:
-    """The number of solutions, and each cell's probability: 0 or 1 only if it is certain."""
-    if sums.plainly_impossible:
+def marginals(rows: Rows, budget: Budget) -> tuple[int, Floats] | None:
+    """The number of solutions, and each variable's marginal: 0 or 1 only if it is certain."""
+    if rows.plainly_impossible:
         return None
-    memory = MemoryBudget(budget)
+    memory, total = MemoryBudget(budget), Total.of(rows)
     counters = []
-    for root in swept(sums, memory):
+    for root in swept(rows, memory):
         if not root.states:
             return None
         counters.append((model_counter(root, memory), memory.subject))
     polynomials = [counter.polynomial for counter, _ in counters]
-    if not (solutions := count_from(polynomials, sums, memory)):
+    if not (solutions := count_from(polynomials, total, memory)):
         return None
-    weights, on_free_cells = _outside_weights(polynomials, sums, budget)
-    probability = sums.values.astype(float)
-    probability[sums.free] = on_free_cells
-    for done, ((counter, component), weight) in enumerate(zip(counters, weights, strict=True)):
+    weights, of_counted = _outside_weights([*polynomials, *total.slack], total, budget)
+    probability = rows.values.astype(float)
+    probability[total.counted], probability[total.idle] = of_counted, 0.5
+    for done, (counter, component) in enumerate(counters):
         budget.report("weighing components", done, len(counters))
         memory.turn_to(component)
-        for leaf, by_state in counter.leaf_weights(weight):
-            mines = sum(share * count for share, count in zip(by_state, leaf.counts, strict=True))
-            safe = sum(s * (leaf.size - n) for s, n in zip(by_state, leaf.counts, strict=True))
-            probability[leaf.cells] = _ratio(mines, safe)
+        for leaf, by_state in counter.leaf_weights(weights[done]):
+            true = sum(share * n for share, n in zip(by_state, leaf.trues, strict=True))
+            false = sum(s * (leaf.size - n) for s, n in zip(by_state, leaf.trues, strict=True))
+            probability[leaf.variables] = _ratio(true, false)
     return solutions, probability
 
 
-def _ratio(mines: float, safe: float) -> float:
-    if not mines or not safe:
-        return 1.0 if mines else 0.0
-    return min(max(mines / (mines + safe), _ALMOST_NEVER), _ALMOST_ALWAYS)
+def _ratio(true: float, false: float) -> float:
+    if not true or not false:
+        return 1.0 if true else 0.0
+    return min(max(true / (true + false), _ALMOST_NEVER), _ALMOST_ALWAYS)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -64,18 +65,18 @@ class _LogProduct:
 
 
 def _outside_weights(
-    polynomials: list[Polynomial], sums: Sums, budget: Budget
+    polynomials: list[Polynomial], total: Total, budget: Budget
 ) -> tuple[list[Floats], float]:
-    """For each component, the logarithm of each count's weight; and a free cell's probability."""
-    if sums.total is None:
+    """For each component, the logarithm of each count's weight; and a free one's marginal."""
+    if total.bound is None:
         return [np.zeros(len(each.coefficients)) for each in polynomials], 0.5
     leaves = [
         _LogProduct(np.array([log(ways) if ways else -np.inf for ways in each.coefficients]))
         for each in polynomials
     ]
     root = _product([leaf for leaf in leaves if len(leaf.logs) > 1], budget)
-    free = len(sums.free)
-    rests = sums.total - sum(each.fewest for each in polynomials) - np.arange(len(root.logs))
+    free = len(total.counted)
+    rests = total.bound - sum(each.fewest for each in polynomials) - np.arange(len(root.logs))
     possible = (rests >= 0) & (rests <= free)
     rests = rests[possible]
     binomials = np.full(len(root.logs), -np.inf)

@@ -19,7 +19,7 @@ from satmines.sweep.pairs import PairArrays, pair_count
 from satmines.sweep.tables import Table
 
 CHUNK = 2048  # pairs at a time, so that the rows in hand stay in the cache
-_WIDE_PAIRS_PER_CELL = 30  # where numpy's overhead for each table starts to pay
+_WIDE_PAIRS_PER_VARIABLE = 30  # where numpy's overhead for each table starts to pay
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class Matrix:
 
 def is_wide(root: Table) -> bool:
     pairs = sum(pair_count(table.pairs) for table in top_down(root))
-    return pairs > _WIDE_PAIRS_PER_CELL * root.size
+    return pairs > _WIDE_PAIRS_PER_VARIABLE * root.size
 
 
 def stays_exact(root: Table) -> bool:
@@ -55,7 +55,7 @@ def stays_exact(root: Table) -> bool:
     roundings = 0  # at least as many as any one term can go through
     for table in bottom_up(root)[:-1]:
         if table.children is None:
-            ways[table] = np.array([math.comb(table.size, n) for n in table.counts], float)
+            ways[table] = np.array([math.comb(table.size, n) for n in table.trues], float)
             continue
         pairs = PairArrays.of(table.pairs)
         first, second = map(ways.pop, table.children)
@@ -67,10 +67,10 @@ def stays_exact(root: Table) -> bool:
 
 
 def leaf_matrix(table: Table, kind: DTypeLike) -> Matrix:
-    fewest = min(table.counts)
-    rows = np.zeros((table.states, max(table.counts) - fewest + 1), kind)
-    for state, count in enumerate(table.counts):
-        rows[state, count - fewest] = math.comb(table.size, count)
+    fewest = min(table.trues) * table.weight
+    rows = np.zeros((table.states, max(table.trues) * table.weight - fewest + 1), kind)
+    for state, true in enumerate(table.trues):
+        rows[state, true * table.weight - fewest] = math.comb(table.size, true)
     return Matrix(fewest, rows)
 
 

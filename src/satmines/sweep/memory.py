@@ -3,9 +3,9 @@
 import sys
 from collections import Counter
 
-from satmines.errors import MemoryLimitError, plural
+from satmines.errors import MemoryLimitError
+from satmines.rows.components import Component
 from satmines.runtime.budget import Budget
-from satmines.sums.components import Component
 
 
 class TooWide(MemoryLimitError):
@@ -20,7 +20,7 @@ class MemoryBudget:
         # A tenth, and a little more, is left for the interpreter and for what goes uncounted.
         self.left = budget.memory_bytes * 9 // 10 - min(budget.memory_bytes // 2, 60_000_000)
         self.subject: Component | None = None
-        self._held: Counter[int] = Counter()  # bytes, by the first cell of each component
+        self._held: Counter[int] = Counter()  # bytes, by the first variable of each component
 
     @classmethod
     def unlimited(cls, budget: Budget) -> "MemoryBudget":
@@ -61,9 +61,4 @@ class MemoryBudget:
         own = self._held[self._subject_key()]
         if own + wanted < self._held.total() - own:  # it is only the last straw
             return "the tables of all the components together are too large"
-        row, col = self.subject.positions[0]
-        return (
-            f"the component of {plural(len(self.subject.cells), 'cell')} and "
-            f"{plural(len(self.subject.needs), 'clue')} "
-            f"at row {row + 1}, column {col + 1} is too wide"
-        )
+        return f"{self.subject} is too wide"

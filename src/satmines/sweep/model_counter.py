@@ -1,4 +1,4 @@
-"""Count a component's solutions, weigh its cells, and pick out the solution of a given rank."""
+"""Count a component's solutions, weigh its variables, and pick out the solution of a given rank."""
 
 import math
 from bisect import bisect_right
@@ -40,7 +40,7 @@ def model_counter(root: Table, memory: MemoryBudget, *, keep: bool = True) -> Mo
 
 
 class Ranking:
-    """Numbers the solutions that have each count of mines, so that a draw can be a number."""
+    """Numbers the solutions that have each count, so that a draw can be a number."""
 
     def __init__(self, root: Table, counter: ModelCounter, memory: MemoryBudget) -> None:
         self._root = root
@@ -49,13 +49,13 @@ class Ranking:
         self._choices: dict[tuple[Table, int, int], tuple[list[tuple[int, int]], list[int]]] = {}
         self._remembered = 0
 
-    def mines(self, count: int, rank: int) -> Iterator[int]:
-        """The cells with a mine in the solution of this rank among those with `count` mines."""
+    def true(self, count: int, rank: int) -> Iterator[int]:
+        """The true variables in the solution of this rank among those with this count."""
         goals = [(self._root, 0, count, rank)]
         while goals:
             table, state, count, rank = goals.pop()
             if table.children is None:
-                yield from _combination(table.cells, count, rank)
+                yield from _combination(table.variables, table.trues[state], rank)
                 continue
             pairs, bounds = self._pairs(table, state, count)
             chosen = bisect_right(bounds, rank) - 1
@@ -91,13 +91,13 @@ class Ranking:
         return known
 
 
-def _combination(cells: Sequence[int], count: int, rank: int) -> Iterator[int]:
-    for index, cell in enumerate(cells):
+def _combination(variables: Sequence[int], count: int, rank: int) -> Iterator[int]:
+    for index, variable in enumerate(variables):
         if count == 0:
             return
-        with_this_cell = math.comb(len(cells) - index - 1, count - 1)
-        if rank < with_this_cell:
+        with_this = math.comb(len(variables) - index - 1, count - 1)
+        if rank < with_this:
             count -= 1
-            yield cell
+            yield variable
         else:
-            rank -= with_this_cell
+            rank -= with_this

@@ -69,8 +69,9 @@ class PackedCounter:
                 outside.update(zip(table.children, self._pass_down(table, outer), strict=True))
                 continue
             by_state: list[float] = [
-                math.comb(table.size, count) * ((row >> field * (most - count)) % (1 << field))
-                for count, row in zip(table.counts, outer, strict=True)
+                math.comb(table.size, n)
+                * ((row >> field * (most - n * table.weight)) % (1 << field))
+                for n, row in zip(table.trues, outer, strict=True)
             ]
             yield table, by_state
 
@@ -99,9 +100,9 @@ class PackedCounter:
                 self._memory.release(self._packed.pop(child).bytes_held(field))
 
     def _leaf(self, table: Table) -> _Packed:
-        fewest = min(table.counts)
-        rows = [math.comb(table.size, n) << (self._field * (n - fewest)) for n in table.counts]
-        return _Packed(fewest, max(table.counts), rows)
+        fewest, stride = min(table.trues), self._field * table.weight
+        rows = [math.comb(table.size, n) << stride * (n - fewest) for n in table.trues]
+        return _Packed(fewest * table.weight, max(table.trues) * table.weight, rows)
 
     def _join(self, table: Table) -> _Packed:
         field, check = self._field, self._memory.budget.check

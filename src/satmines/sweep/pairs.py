@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
+from satmines.rows.model import ranges
 from satmines.runtime.arrays import Ints
 
 _BLOCK = 4096  # states turned into lists at a time, as lists take many times the memory
@@ -86,12 +87,6 @@ def restrict(
     in_second, used_second = _renumber(pairs.second[chosen], second_states)
     starts = np.append(0, np.cumsum(sizes)).astype(np.int32)
     return PairArrays(starts, in_first, in_second), used_first, used_second
-
-
-def ranges(starts: Ints, sizes: Ints) -> Ints:
-    """The numbers of each range, one range after another."""
-    offsets: Ints = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-    return offsets + np.arange(len(offsets))
 
 
 def _renumber(states: Ints, bound: int) -> tuple[Ints, Ints]:

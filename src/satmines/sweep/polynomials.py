@@ -1,4 +1,4 @@
-"""Exact numbers of placements by their number of mines, and the product of many such."""
+"""Exact numbers of placements by their count, and the product of many such."""
 
 import math
 from collections.abc import Iterator
@@ -8,12 +8,12 @@ from satmines.sweep.memory import MemoryBudget
 
 _SCHOOLBOOK_WORK = 3_000_000  # products times bits; below this, importing GMP does not pay
 _LARGEST_PRODUCT_BITS = 1 << 27  # GMP cannot be interrupted, and takes about 0.3 s for this
-_SHORT_BINOMIAL = 20_000  # up to this many cells, `math.comb` is quicker than importing GMP
+_SHORT_BINOMIAL = 20_000  # up to this many variables, `math.comb` is quicker than importing GMP
 
 
 @dataclass(frozen=True, slots=True)
 class Polynomial:
-    fewest: int  # the count of mines of the first coefficient
+    fewest: int  # the count of the first coefficient
     coefficients: list[int]
 
     @property
@@ -62,16 +62,16 @@ def bytes_held(polynomial: Polynomial) -> int:
     return sum(60 + ways.bit_length() // 7 for ways in polynomial.coefficients)
 
 
-def binomials(cells: int, counts: range) -> Iterator[int]:
-    """The ways to place each of these counts of mines, which descend, on free cells."""
+def binomials(variables: int, counts: range) -> Iterator[int]:
+    """The ways to place each of these counts, which descend, on free variables."""
     if not counts:
         return
-    if cells <= _SHORT_BINOMIAL:
-        ways = math.comb(cells, counts[0])
+    if variables <= _SHORT_BINOMIAL:
+        ways = math.comb(variables, counts[0])
     else:
         import gmpy2
 
-        ways = gmpy2.comb(cells, counts[0])
+        ways = gmpy2.comb(variables, counts[0])
     for count in counts:
         yield ways
-        ways = ways * count // (cells - count + 1)
+        ways = ways * count // (variables - count + 1)

@@ -5,64 +5,65 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from satmines.rows.model import Rows
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
-from satmines.sums.model import Sums
 from satmines.sweep.bitsets import outward
-from satmines.sweep.counting import Product, leaves_of, product_of, weighed
+from satmines.sweep.counting import Product, Total, leaves_of, product_of, weighed
 from satmines.sweep.memory import MemoryBudget
 from satmines.sweep.model_counter import Ranking, model_counter
 from satmines.sweep.parts import swept
 from satmines.sweep.polynomials import Polynomial
 
-_FEW_FREE_CELLS = 100_000  # up to here, `rng.sample` is over too soon to delay a timeout
+_FEW_FREE = 100_000  # up to here, `rng.sample` is over too soon to delay a timeout
 
 
-def samples(sums: Sums, seed: int, budget: Budget) -> Iterator[Ints]:
-    """Independent draws of all cells' values, without end; none if there is no solution."""
-    if sums.plainly_impossible:
+def samples(rows: Rows, seed: int, budget: Budget) -> Iterator[Ints]:
+    """Independent draws of all the values, without end; none if there is no solution."""
+    if rows.plainly_impossible:
         return
     memory = MemoryBudget(budget)
     polynomials, rankings = [], []
-    for root in swept(sums, memory):
+    for root in swept(rows, memory):
         if not root.states:
             return
         counter = model_counter(root, memory)
         polynomials.append(counter.polynomial)
         rankings.append(Ranking(root, counter, memory))
     # An integer seed would lose its sign.
-    rng, free = random.Random(f"{seed:x}"), sums.free
+    rng, (total, slack, free, idle) = random.Random(f"{seed:x}"), Total.of(rows)
     draws = (
         _without_total(polynomials, len(free), rng)
-        if sums.total is None
-        else _with_total(polynomials, len(free), sums.total, rng, memory)
+        if total is None
+        else _with_total([*polynomials, *slack], len(free), total, rng, memory)
     )
-    for counts, on_free_cells in draws:
-        values = np.maximum(sums.values, 0)
-        values[free[_chosen(len(free), on_free_cells, rng)]] = 1
-        mines: list[int] = []
-        for ranking, polynomial, count in zip(rankings, polynomials, counts, strict=True):
+    for counts, of_free in draws:
+        values = np.maximum(rows.values, 0)
+        values[free[_chosen(len(free), of_free, rng)]] = 1
+        values[idle] = np.frombuffer(rng.randbytes(len(idle)), np.uint8) & 1
+        true: list[int] = []
+        for ranking, polynomial, count in zip(rankings, polynomials, counts, strict=False):
             budget.check()
-            mines += ranking.mines(count, rng.randrange(polynomial[count]))
-        values[mines] = 1
+            true += ranking.true(count, rng.randrange(polynomial[count]))
+        values[true] = 1
         yield values
 
 
-def _chosen(cells: int, mines: int, rng: random.Random) -> Ints:
-    """A uniform choice of cells. `rng.sample` cannot be interrupted, so millions go by keys."""
-    if cells <= _FEW_FREE_CELLS or not mines:
-        return np.array(rng.sample(range(cells), mines), np.intp)
+def _chosen(size: int, count: int, rng: random.Random) -> Ints:
+    """A uniform choice of places. `rng.sample` cannot be interrupted, so millions go by keys."""
+    if size <= _FEW_FREE or not count:
+        return np.array(rng.sample(range(size), count), np.intp)
     while True:
-        keys = np.frombuffer(rng.randbytes(4 * cells), "<u4")
-        lowest = np.flatnonzero(keys <= np.partition(keys, mines - 1)[mines - 1])
-        if len(lowest) == mines:  # to break a tie by place would favour some cells
+        keys = np.frombuffer(rng.randbytes(4 * size), "<u4")
+        lowest = np.flatnonzero(keys <= np.partition(keys, count - 1)[count - 1])
+        if len(lowest) == count:  # to break a tie by place would favour some
             return lowest
 
 
 def _without_total(
     polynomials: list[Polynomial], free: int, rng: random.Random
 ) -> Iterator[tuple[list[int], int]]:
-    """A count for each component, and one for the free cells."""
+    """A count for each component, and one for the free variables."""
     while True:
         counts = [_pick(each, rng.randrange(sum(each.coefficients))) for each in polynomials]
         yield counts, rng.getrandbits(free).bit_count()

@@ -1,6 +1,6 @@
 """Walk through all the solutions of a tree of tables, in bounded memory.
 
-A solution is a row of bytes, a 0 or 1 for each cell in the order of the leaves. The walk is depth
+A solution is a row of bytes, a 0 or 1 for each variable in the leaves' order. The walk is depth
 first and leaves the start of the row for last, where it writes thousands of solutions at once from
 a list of placements. Lists also let it skip large tables that have few placements, as at a tight
 total.
@@ -18,44 +18,44 @@ from satmines.runtime.budget import Budget
 from satmines.sweep.feasible_counts import FeasibleCounts, Goal, subgoals
 from satmines.sweep.tables import Table
 
-_LISTED_CELLS = 4096  # the largest table that is listed: with the next, a list fits in 16 MB
+_LISTED_VARIABLES = 4096  # the largest table that is listed: with the next, a list fits in 16 MB
 _LONGEST_LIST = 4096  # placements: enough to spread the cost of a step of the walk thinly
 _DEEPEST_LISTING = 200  # listing recurses, and must stay well within Python's limit
 _MOST_LISTED_BYTES = 40_000_000  # lists are dropped past this, so that memory does not grow
 _BYTES_PER_PLACEMENT = 40  # CPython's header for bytes, and its slot in a list
-_FIRST_HEAD_CELLS = 256  # cells that may differ within a group; it doubles if groups are small
+_FIRST_HEAD_VARIABLES = 256  # that may differ within a group; it doubles if groups are small
 _GROUP_BYTES = 1 << 21  # bounds the memory of a group, and the wait for a timeout
 _FEW_ROWS = 128  # in a group, on average: numpy's overhead then outweighs a longer head
 
-# The goals still to be met, as a linked list; with each, the place of its cells in the row.
+# The goals still to be met, as a linked list; with each, the place of its variables in the row.
 _Agenda: TypeAlias = "tuple[Goal, int, _Agenda] | None"
 
 
 def walk(
     feasible: FeasibleCounts, root: Table, counts: Iterable[int], budget: Budget
 ) -> Iterator[tuple[Bools, Bools]]:
-    """Groups of solutions: the first cells of each, and the other cells, which they share."""
-    head_cells = min(root.size, _FIRST_HEAD_CELLS)
+    """Groups of solutions: the first variables of each, and the others, which they share."""
+    head_size = min(root.size, _FIRST_HEAD_VARIABLES)
     heads: list[bytes] = []
     shared, rows, wanted, shortfall = b"", 0, 1, 0
 
     def group() -> tuple[Bools, Bools]:
-        differing = np.frombuffer(b"".join(heads), bool).reshape(rows, head_cells)
+        differing = np.frombuffer(b"".join(heads), bool).reshape(rows, head_size)
         return differing, np.frombuffer(shared, bool)
 
     for starts, row in _Walker(feasible, budget).blocks(root, counts):
-        if rows and (len(starts[0]) > head_cells or row[head_cells:] != shared):
+        if rows and (len(starts[0]) > head_size or row[head_size:] != shared):
             yield group()
             heads, rows, shortfall = [], 0, max(0, shortfall + _FEW_ROWS - rows)
-            if shortfall > 16 * _FEW_ROWS and head_cells < _LISTED_CELLS:
-                head_cells, shortfall = min(root.size, 2 * head_cells), 0
-        head_cells = max(head_cells, len(starts[0]))
-        middle, shared = bytes(row[len(starts[0]) : head_cells]), bytes(row[head_cells:])
+            if shortfall > 16 * _FEW_ROWS and head_size < _LISTED_VARIABLES:
+                head_size, shortfall = min(root.size, 2 * head_size), 0
+        head_size = max(head_size, len(starts[0]))
+        middle, shared = bytes(row[len(starts[0]) : head_size]), bytes(row[head_size:])
         heads += [middle.join(starts), middle]
         rows += len(starts)
         if rows >= wanted:  # `wanted` starts at 1, so that the first solution comes at once
             yield group()
-            heads, rows, wanted = [], 0, min(4 * wanted, _GROUP_BYTES // (head_cells + 1))
+            heads, rows, wanted = [], 0, min(4 * wanted, _GROUP_BYTES // (head_size + 1))
     if rows:
         yield group()
 
@@ -95,10 +95,10 @@ class _Walker:
 
     def _placements(self, goal: Goal, depth: int = 0) -> list[bytes] | None:
         """All the placements that meet a goal, or None if they are too many to list."""
-        table, _, count = goal
+        table, state, count = goal
         if table.children is None:
-            return _leaf_placements(table.size, count)
-        if table.size > _LISTED_CELLS or depth > _DEEPEST_LISTING:
+            return _leaf_placements(table.size, table.true_in(state, count))
+        if table.size > _LISTED_VARIABLES or depth > _DEEPEST_LISTING:
             return None
         if goal not in self._lists:
             self._budget.check()
@@ -124,4 +124,4 @@ class _Walker:
 @cache
 def _leaf_placements(size: int, count: int) -> list[bytes]:
     choices = itertools.combinations(range(size), count)
-    return [bytes(cell in mines for cell in range(size)) for mines in choices]
+    return [bytes(place in true for place in range(size)) for true in choices]

@@ -11,9 +11,10 @@ import numpy as np
 import pytest
 from support import board_of, brute_force, is_solution, random_board, run
 
+from satmines.engines import checking
 from satmines.errors import InputError, LimitError, TimeLimitError
 from satmines.formats.solutions import writers as solution_writers
-from satmines.formats.solutions.checking import check_solutions
+from satmines.formats.solutions.reader import solutions_in
 from satmines.formats.solutions.writers import SOLUTION_FORMS, SolutionWriter, write_solutions
 from satmines.model.board import FLAG, Board, closed_places
 from satmines.model.rules import first_violation, violation
@@ -21,6 +22,10 @@ from satmines.model.solution import Batch
 from satmines.runtime.budget import Budget
 
 BOARD = board_of("1.. .o. ..*", 3)
+
+
+def check_solutions(board, chunks, name, form=None):
+    return checking.check(board, solutions_in(board, chunks, name, form), False, Budget())
 
 
 def plain_text(board, solutions, form):

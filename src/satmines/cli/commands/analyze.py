@@ -1,5 +1,7 @@
 """`satmines analyze`."""
 
+from typing import Any
+
 import click
 
 from satmines import api
@@ -7,25 +9,29 @@ from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import form_option, output_option
 from satmines.cli.results import no_solution, terminal_width, wants_colour, write_text
+from satmines.errors import InputError
+from satmines.model.board import Board
 from satmines.runtime.files.output import open_output
 
 
 @click.command("analyze")
-@form_option(["text", "json", "svg"], "A board for the terminal, data, or a heat map.")
+@form_option(["text", "json", "svg"], "Text for the terminal, data, or a board's heat map.")
 @output_option
 @limit_options
 @board_argument
 def command(source: BoardSource, limits: Limits, form: str, output: str | None) -> None:
-    """Give each cell's probability of a mine, and the certain cells.
+    """Give each cell's or variable's probability.
 
     \b
     Example:
       satmines analyze board.txt
       satmines analyze board.txt --to svg -o heat.svg
     """
-    board = source.read()
+    board = source.read_problem()
+    if form == "svg" and not isinstance(board, Board):
+        raise InputError("the form 'svg' is for boards, not systems", "choose from text, json")
     with open_output(output, inputs=[source.path]) as stream:
-        analysis = limits.call(api.analyze, board)
+        analysis: Any = limits.call(api.analyze, board)
         if analysis is None:
             no_solution(source)
         if form == "text":

@@ -1,5 +1,7 @@
 """`satmines check`: are these solutions right?"""
 
+from functools import partial
+
 import click
 
 from satmines import api
@@ -8,13 +10,8 @@ from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import ANY_FORMS, PATH, output_option
 from satmines.cli.results import check_form
 from satmines.cli.status import NO_SOLUTION, finish, tell
-from satmines.errors import MemoryLimitError, plural
-from satmines.formats.names import SOLUTION_FORMS
-from satmines.formats.solutions.checking import check_solutions
+from satmines.formats.names import ASSIGNMENT_FORMS, SOLUTION_FORMS
 from satmines.model.board import Board
-from satmines.runtime.budget import Budget
-from satmines.runtime.decimals import decimal
-from satmines.runtime.files.input import read_chunks
 from satmines.runtime.files.output import open_output
 from satmines.runtime.files.paths import input_name, is_standard
 
@@ -51,33 +48,12 @@ def command(
     if source.path is None and is_standard(solutions):
         raise click.UsageError("Only one of BOARD and SOLUTIONS can be standard input.")
     refuse_terminal(solutions, "SOLUTIONS")
-    board, name = source.read_problem(), input_name(solutions)
-    if not isinstance(board, Board):
-        from satmines.cli import systems
-
-        systems.check(board, solutions, form, complete, output, Budget(*limits))
-        return
-    check_form(form, SOLUTION_FORMS)
+    problem, name = source.read_problem(), input_name(solutions)
+    check_form(form, SOLUTION_FORMS if isinstance(problem, Board) else ASSIGNMENT_FORMS)
     with open_output(output, inputs=[source.path, solutions]) as stream:
-        verdict = check_solutions(board, read_chunks(solutions), name, form)
-        text, passes = str(verdict), verdict.right > 0 and not verdict.is_faulty
-        if complete and not verdict.is_faulty:
-            if passes := not (more := _more_than(verdict.right, board, limits)):
-                text = f"{plural(verdict.right, 'solution')}, correct and complete"
-            else:
-                text = f"{text}, but the board has {more}"
-        stream.write(f"{name}: {text}\n".encode())
-    if verdict.blank and verdict.right:
+        result = limits.call(partial(api.check, complete=complete, form=form), problem, solutions)
+        stream.write(f"{name}: {result}\n".encode())
+    if result.is_blank and result.right:
         tell(f"{name} is empty, which as coords is the solution with no mines")
-    if not passes:
+    if not result:
         finish(NO_SOLUTION)
-
-
-def _more_than(listed: int, board: Board, limits: Limits) -> str:
-    """How many solutions the board has, in words, if that is more than were listed."""
-    try:
-        every = limits.call(api.count, board)
-    except MemoryLimitError:  # too wide to count, but one more than the list is enough to know
-        found = api.solutions(board, listed + 1, timeout=limits.timeout, memory=limits.memory)
-        return "more" * (sum(1 for _ in found) > listed)
-    return decimal(every) * (every != listed)

@@ -1,29 +1,35 @@
 """`satmines count`."""
 
+from functools import partial
+
 import click
 
 from satmines import api
 from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import output_option
+from satmines.cli.results import project_option
 from satmines.runtime.decimals import decimal
 from satmines.runtime.files.output import open_output
 
 
 @click.command("count")
+@project_option
 @output_option
 @limit_options
 @board_argument
-def command(source: BoardSource, limits: Limits, output: str | None) -> None:
-    """Print the exact number of solutions.
+def command(source: BoardSource, limits: Limits, project: bool, output: str | None) -> None:
+    """Print the number of solutions.
 
-    A system of constraints may need Ganak: pip install '.[count]'.
+    The count is exact, unless a system is too wide for the sweep. That one goes to Ganak (pip
+    install '.[count]'), which is probabilistic: it is right unless two of its hashes collide.
 
     \b
     Example:
       satmines count board.txt
       satmines count board.txt --mines any
     """
-    board = source.read_problem()
+    board = source.read_problem(heeds_projection=project)
     with open_output(output, inputs=[source.path]) as stream:
-        stream.write(f"{decimal(limits.call(api.count, board))}\n".encode())
+        solutions = limits.call(partial(api.count, project=project), board)
+        stream.write(f"{decimal(solutions)}\n".encode())

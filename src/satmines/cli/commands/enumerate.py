@@ -5,11 +5,12 @@ from contextlib import closing
 
 import click
 
+from satmines.api import projection_of
 from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.engine_options import engine_options
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import any_form_option, output_option
-from satmines.cli.results import no_solution, solution_stream
+from satmines.cli.results import no_solution, project_option, solution_stream
 from satmines.cli.status import tell
 from satmines.engines import BLOCKINGS
 from satmines.engines.search import Search
@@ -30,6 +31,7 @@ from satmines.runtime.files.paths import is_standard
     help="The sat engine's clause after each solution is over all the cells, the mines, or the "
     "mines beside a clue. Selects that engine.  [default: frontier]",
 )
+@project_option
 @engine_options
 @limit_options
 @board_argument
@@ -38,6 +40,7 @@ def command(
     search: Search,
     limits: Limits,
     limit: int | None,
+    project: bool,
     form: str,
     output: str | None,
 ) -> None:
@@ -51,18 +54,19 @@ def command(
     if search.proof == "-" and is_standard(output):
         raise InputError("the proof and the solutions cannot both go to standard output")
     search = search._replace(not_overwritten=[source.path, *search.not_overwritten])
-    board = source.read_problem()
+    board = source.read_problem(heeds_projection=project)
+    search = search._replace(projection=projection_of(board, project))
+    shown = None if search.projection is None else (search.projection + 1).tolist()
     with (
-        solution_stream(source, form, output, search.not_overwritten, board) as writer,
+        solution_stream(source, form, output, search.not_overwritten, board, shown) as writer,
         limits.started(streaming_to_stdout=output is None) as budget,
         # One solution past the limit shows whether the limit cut any off.
         closing(search.batches(board, budget, None if limit is None else limit + 1)) as found,
     ):
-        ending = _write(found, writer, limit, budget, proving=search.proof is not None)
+        batches = (type(b)(b.rows[:, search.projection]) for b in found) if project else found
+        ending = _write(batches, writer, limit, budget, proving=search.proof is not None)
     if ending is None and not writer.written:
-        no_solution(
-            source, f"0 solutions: the {type(board).__name__.lower()} has no solution", board
-        )
+        no_solution(source, f"0 solutions: the {type(board).__name__.lower()} has no solution")
     tell(
         plural(writer.written, "solution") + (f" (stopped by --limit; {ending})" if ending else "")
     )

@@ -9,6 +9,7 @@ from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import form_option, output_option
 from satmines.cli.results import wants_colour, write_text
+from satmines.cli.status import tell
 from satmines.errors import quoted
 from satmines.runtime.files.output import open_output
 
@@ -32,17 +33,22 @@ def _cell(_context: object, _option: object, text: str | None) -> tuple[int, int
 def command(
     source: BoardSource, limits: Limits, cell: tuple[int, int] | None, form: str, output: str | None
 ) -> None:
-    """Say why a board has no solution, or why a cell is forced.
+    """Say why there is no solution, or why a cell is forced.
 
-    The answer is a set of clues and marks, perhaps with the total, from which none can be dropped.
+    The answer is a set from which none can be dropped: of a system's constraints, or of a board's
+    clues and marks, perhaps with the total. For a cell's easiest reason, see `satmines hint`.
 
     \b
     Example:
       satmines explain board.txt
       satmines explain board.txt --cell 3,2
     """
-    board = source.read()
+    board = source.read_problem()
     with open_output(output, inputs=[source.path]) as stream:
         found = limits.call(api.explain, board, cell)
         text = found.to_json() if form == "json" else found.to_text(colour=wants_colour(stream))
         write_text(stream, text)
+    if getattr(found, "forced", None) and form == "text":
+        tell(
+            "this reason takes no open cell as given; for the easiest one, see satmines hint --cell"
+        )

@@ -5,14 +5,14 @@ import click
 from satmines import api
 from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.limit_options import Limits, limit_options
-from satmines.cli.output import output_option, solution_form_option
+from satmines.cli.output import any_form_option, output_option
 from satmines.cli.results import no_solution, solution_stream
 
 
 @click.command("sample")
 @click.option("-n", type=click.IntRange(min=0), metavar="N", default=1, help="How many.")
 @click.option("--seed", metavar="SEED", default=0, help="The same seed gives the same draws.")
-@solution_form_option
+@any_form_option
 @output_option
 @limit_options
 @board_argument
@@ -27,9 +27,9 @@ def command(
     Example:
       satmines sample board.txt -n 10 --seed 7
     """
-    board = source.read()
+    board = source.read_problem()
     with (
-        solution_stream(source, form, output) as writer,
+        solution_stream(source, form, output, problem=board) as writer,
         limits.started(streaming_to_stdout=output is None) as budget,
     ):
         for batch in api.sample_batches(board, n, seed, budget):

@@ -1,18 +1,26 @@
 """`satmines solve`."""
 
+from typing import TYPE_CHECKING, cast
+
 import click
 
 from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.engine_options import engine_options
 from satmines.cli.limit_options import Limits, limit_options
-from satmines.cli.output import any_form_option, output_option
+from satmines.cli.output import ANY_FORMS, form_option, output_option
 from satmines.cli.results import no_solution, solution_stream
 from satmines.cli.status import tell
 from satmines.engines.search import Search
 
+if TYPE_CHECKING:
+    from satmines.formats.systems.writer import AssignmentWriter
+
 
 @click.command("solve")
-@any_form_option
+@form_option(
+    [*ANY_FORMS, "competition"],
+    "The form of the solution. A system has v, which is its default, json and competition.",
+)
 @output_option
 @engine_options
 @limit_options
@@ -27,7 +35,7 @@ def command(
       satmines solve board.txt
       satmines solve mine.inp --to coords -o mine.out
       satmines solve board.txt --proof no.pbp --proof-format veripb
-      satmines solve problem.opb
+      satmines solve problem.opb --bound 40 --to competition
     """
     search = search._replace(not_overwritten=[source.path, *search.not_overwritten])
     board = source.read_problem()
@@ -36,7 +44,9 @@ def command(
             found = list(search.batches(board, budget, limit=1))
         for batch in found:
             writer.write(batch)
+        if not found and form == "competition":
+            cast("AssignmentWriter", writer).status("UNSATISFIABLE")
     if not found:
-        no_solution(source, problem=board)
+        no_solution(source)
     if search.proof is not None:
         tell("there is a solution, so no proof was written")

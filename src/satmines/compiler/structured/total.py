@@ -5,6 +5,8 @@ from satmines.compiler.structured.binary import Binary, add_binary, as_binary, b
 from satmines.compiler.structured.tree import Node, tree_of
 from satmines.compiler.structured.unary import add_unary, restricted
 from satmines.encoders.unary import Unary
+from satmines.rows.model import Rows
+from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 from satmines.sweep.bitsets import differences, highest, listed, lowest
 from satmines.sweep.decomposition import bottom_up, top_down
@@ -13,8 +15,10 @@ from satmines.sweep.decomposition import bottom_up, top_down
 _MOST_UNARY_PAIRS = 256
 
 
-def encode(literals: list[int], bound: int, sink: Sink) -> None:
-    encode_tree(tree_of(literals, sink.known, sink.budget), bound, bound, sink)
+def encode(rows: Rows, variables: Ints, sink: Sink) -> None:
+    assert rows.main is not None
+    least, root = rows.main_range(variables)[0], tree_of(rows, variables, sink.budget)
+    encode_tree(root, rows.main.lower - least, rows.main.upper - least, sink)
 
 
 def encode_tree(root: Node, lower: int, upper: int, sink: Sink) -> None:

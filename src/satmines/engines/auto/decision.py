@@ -1,83 +1,162 @@
-"""One solution of presolved sums, or the reason why there is none."""
+"""The one scheduler: a solution of presolved rows, or the reason why there is none.
+
+Each method settles rows that defeat the others, so they take turns.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 
-from satmines.engines.auto.clues import effective_clues, meet_clues, nearest_point
+from satmines.compiler.groups import has_short_counts_only
+from satmines.engines.auto.meeting import effective_rows, meet_rows, nearest_point
 from satmines.errors import WrongAnswerError
-from satmines.proofs.refutations import ByCombination, Refutation
+from satmines.proofs.refutations import ByBranching, ByCombination, ByParity, Refutation
+from satmines.rows.duality import Extreme, extreme, refutation_by_sum_of_rows
+from satmines.rows.main_row import folded, main_costs, prepared
+from satmines.rows.model import UNKNOWN, Rows
 from satmines.runtime.arrays import Floats, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method, after, finish, race
 from satmines.solvers.choice import SolverChoice
-from satmines.sums.duality import Extreme, extreme, refutation_by_sum_of_clues
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
 
-# Clues that take longer than this to meet are hard, and the total may be refuted first.
-_USUAL_WORK = 100_000
-_USUAL_WORK_PER_CLUE = 100
-# With the total as a row, HiGHS's first pivot takes time in the square of the cells, and cannot be
-# interrupted. This many take a few tenths of a second.
-_MOST_CELLS_IN_A_ROW = 25_000
+# Meeting short counts and steering them to the total seldom takes more work than this.
+_USUAL_WORK, _USUAL_WORK_PER_ROW = 100_000, 100
+_LOADING_HIGHS = 20_000
+# With the total as a row, HiGHS's first pivot takes time in the square of the variables, and cannot
+# be interrupted. This many take a few tenths of a second.
+_LONGEST_LP_ROW = 25_000
 
 
 def decide(
-    sums: Sums, solver: SolverChoice, budget: Budget, guide: Floats | None = None
+    rows: Rows, solver: SolverChoice, budget: Budget, guide: Floats | None = None
 ) -> Ints | Refutation:
-    """A 0 or 1 for each cell, checked against the sums. The search starts from the guide."""
-    found = finish(_decide(sums, guide, solver, budget))
-    if not isinstance(found, Refutation) and not (
-        sums.met_by(found).all() and sums.total in (None, int(found[sums.unknown].sum()))
+    """A 0 or 1 for each variable of prepared rows, checked. The search starts from the guide."""
+    return finish(deciding(rows, solver, budget, guide))
+
+
+def deciding(
+    rows: Rows,
+    solver: SolverChoice,
+    budget: Budget,
+    guide: Floats | None = None,
+    with_mip: bool = True,
+) -> Method[Ints | Refutation]:
+    if rows.plainly_impossible:
+        return Refutation()
+    if plain := refutation_by_sum_of_rows(rows):
+        return ByCombination.of(rows, plain)
+    if (
+        not rows.grid
+        and (obvious := next(filter(rows.is_solved_by, _obvious(rows)), None)) is not None
     ):
-        raise WrongAnswerError(f"a model from solver '{solver.name}' does not meet the clues")
+        return obvious
+    found = yield from race(*_schedule(rows, solver, budget, guide, with_mip))
+    assert found is not None  # the formula or the branching ends in an answer
+    if not isinstance(found, Refutation) and not rows.is_solved_by(found):
+        raise WrongAnswerError(f"a model from solver '{solver.name}' is no solution")
     return found
 
 
-def _decide(
-    sums: Sums, guide: Floats | None, solver: SolverChoice, budget: Budget
-) -> Method[Ints | Refutation]:
-    if sums.plainly_impossible:
-        return Refutation()
-    if plain := refutation_by_sum_of_clues(sums):
-        return ByCombination(sums.clue_places, plain.multipliers, plain.scale)
-    usual = _USUAL_WORK + _USUAL_WORK_PER_CLUE * effective_clues(sums)
-    values = yield from race(
-        meet_clues(sums, solver, budget, guide), after(usual, _refute_total(sums, budget))
-    )
-    assert values is not None  # meeting the clues always ends in an answer
-    if isinstance(values, Refutation) or sums.total is None:
-        return values
-    if not 0 <= sums.total - int(values[sums.unknown].sum()) <= len(sums.free):
-        from satmines.engines.auto.steering import steer  # most boards need none of this
+def _obvious(rows: Rows) -> Iterator[Ints]:
+    """All false, all true, and each variable at the value that fewer rows can object to."""
+    yield from (np.where(rows.values == UNKNOWN, np.int8(n), rows.values) for n in (0, 1))
+    rows = folded(rows)
+    wants_more = (rows.lower > rows.least).astype(np.int8) - (rows.upper < rows.most)
+    votes = np.repeat(wants_more, rows.sizes) * np.where(rows.term_weights > 0, 1, -1)
+    values = np.bincount(rows.members, votes, len(rows.values)) > 0
+    yield np.where(rows.values == UNKNOWN, values, rows.values).astype(np.int8)
 
-        steered = yield from steer(sums, values, solver, budget)
+
+def _schedule(
+    rows: Rows, solver: SolverChoice, budget: Budget, guide: Floats | None, with_mip: bool
+) -> Iterator[Method[Ints | Refutation | None]]:
+    """The methods, each after the work that the others get to do first."""
+    if rows.grid or (has_short_counts_only(rows) and (rows.lower == rows.upper).any()):
+        usual = _USUAL_WORK + _USUAL_WORK_PER_ROW * effective_rows(rows)
+        yield _in_parts(rows, solver, budget, guide, usual)
+        yield after(usual // 2, _by_parity(rows, budget))
+        yield after(2 * usual, _by_mip(rows, budget)) if with_mip else _nothing()
+        yield after(3 * usual, _by_learning(rows, solver, budget))
+        return
+    yield _by_learning(rows, solver, budget)
+    if rows.main is None and rows.is_clause.all():
+        return  # a half for every variable meets them all, so the relaxation says nothing
+    yield _by_parity(rows, budget)
+    yield after(_LOADING_HIGHS, _by_branching(rows, budget))
+    yield after(_LOADING_HIGHS, _by_mip(rows, budget)) if with_mip else _nothing()
+
+
+def _nothing() -> Method[None]:
+    yield 0
+
+
+def _by_learning(rows: Rows, solver: SolverChoice, budget: Budget) -> Method[Ints | Refutation]:
+    from satmines.engines.auto.learning import solve_formula  # most boards need none of these
+
+    return (yield from solve_formula(rows, solver, budget))
+
+
+def _by_parity(rows: Rows, budget: Budget) -> Method[Refutation | None]:
+    from satmines.rows.parity import odd_sum
+
+    origins = yield from odd_sum(rows, budget)
+    return None if origins is None else ByParity(origins)
+
+
+def _by_branching(rows: Rows, budget: Budget) -> Method[Ints | Refutation]:
+    from satmines.rows.branching import branch_and_bound
+
+    yield len(rows.members) + (int(folded(rows).sizes.max(initial=0)) // 50) ** 2
+    values = yield from branch_and_bound(rows, budget)
+    return ByBranching() if values is None else values
+
+
+def _by_mip(rows: Rows, budget: Budget) -> Method[Ints | None]:
+    from satmines.rows.mip import mip_solution
+
+    return (yield from mip_solution(rows, main_costs(rows), budget))
+
+
+def _in_parts(
+    rows: Rows, solver: SolverChoice, budget: Budget, guide: Floats | None, usual: int
+) -> Method[Ints | Refutation | None]:
+    """Meet the rows with no heed to the total, and then steer to it."""
+    values = yield from race(
+        meet_rows(rows, solver, budget, guide), after(usual, _refute_total(rows, budget))
+    )
+    if not isinstance(values, np.ndarray) or rows.main is None:
+        return values
+    spare = rows.counted_free
+    if not rows.main.lower - len(spare) <= rows.main_sum(values) <= rows.main.upper:
+        from satmines.engines.auto.steering import steer
+
+        steered = yield from steer(rows, values, solver, budget)
         if isinstance(steered, Extreme):
-            return (yield from _decide_fixed(sums, steered, solver, budget))
-        if isinstance(values := steered, Refutation):
+            return (yield from _with_fixed(rows, steered, solver, budget))
+        if not isinstance(values := steered, np.ndarray):
             return values
-    values[sums.free[: sums.total - int(values[sums.unknown].sum())]] = 1
+    values[spare[: max(rows.main.lower - rows.main_sum(values), 0)]] = 1
     return values
 
 
-def _refute_total(sums: Sums, budget: Budget) -> Method[Ints | Refutation | None]:
-    if sums.total is None:
+def _refute_total(rows: Rows, budget: Budget) -> Method[Ints | Refutation | None]:
+    if rows.main is None:
         return None
-    if np.count_nonzero(sums.constrained) <= _MOST_CELLS_IN_A_ROW:
-        point = yield from nearest_point(sums, np.zeros(len(sums.values)), 0, budget)
+    if np.count_nonzero(rows.constrained) <= _LONGEST_LP_ROW:
+        point = yield from nearest_point(rows, np.zeros(len(rows.values)), 0, budget)
         return point if isinstance(point, Refutation) else None
     for sign in (1, -1):
-        combination, _ = yield from extreme(sums, sign, budget)
+        combination, _ = yield from extreme(rows, sign, budget)
         if combination.slack < 0:
-            return ByCombination(sums.clue_places, combination.multipliers, combination.scale)
+            return ByCombination.of(rows, combination)
     return None
 
 
-def _decide_fixed(
-    sums: Sums, fixing: Extreme, solver: SolverChoice, budget: Budget
+def _with_fixed(
+    rows: Rows, fixing: Extreme, solver: SolverChoice, budget: Budget
 ) -> Method[Ints | Refutation]:
-    combination = fixing.combination
-    rest = presolve(sums.with_values(combination.values(sums.values)), budget)
-    found = yield from _decide(rest, fixing.point, solver, budget)
+    rest = prepared(rows.with_values(fixing.combination.values(rows.values)), budget)
+    found = yield from deciding(rest, solver, budget, fixing.point)
     if isinstance(found, Refutation):
-        return ByCombination(sums.clue_places, combination.multipliers, combination.scale, found)
+        return ByCombination.of(rows, fixing.combination, found)
     return found

@@ -4,33 +4,41 @@ from collections.abc import Generator, Iterator
 
 from satmines.engines.auto.decision import decide
 from satmines.engines.search import Search
-from satmines.model.board import Board
-from satmines.model.solution import Batch
 from satmines.proofs.refutations import Refutation
+from satmines.rows.main_row import prepared
+from satmines.rows.model import Rows
+from satmines.rows.problems import Found, Problem
+from satmines.rows.unused import compacted
 from satmines.runtime.budget import Budget
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
 
 
-def batches(board: Board, search: Search, budget: Budget, limit: int | None) -> Iterator[Batch]:
+def solutions(
+    problem: Problem, search: Search, budget: Budget, limit: int | None
+) -> Iterator[Found]:
     if search.proves_by_cutting_planes:
         from satmines.engines.auto.proving import proved
 
-        return proved(board, _batches(board, search, budget), search, budget)
+        return proved(problem, _solutions(problem.rows(), search, budget), search, budget)
     if search.needs_formula or not search.solver.incremental:
-        return search._replace(engine="sat").batches(board, budget, limit)
-    return _batches(board, search, budget)
+        from satmines.engines import sat
+
+        return sat.solutions(problem, search, budget, limit)
+    if search.projection is not None:
+        return _solutions(problem.rows(), search, budget)
+    compact = compacted(problem.rows())
+    return map(compact.widened, _solutions(compact.rows, search, budget))
 
 
-def _batches(
-    board: Board, search: Search, budget: Budget
-) -> Generator[Batch, None, Refutation | None]:
+def _solutions(
+    whole: Rows, search: Search, budget: Budget
+) -> Generator[Found, None, Refutation | None]:
     """If there is no solution, it returns the reason."""
-    sums = presolve(Sums.of(board), budget)
-    if isinstance(first := decide(sums, search.solver, budget), Refutation):
+    rows = prepared(whole, budget)
+    del whole  # on a large board it takes a tenth of the memory
+    if isinstance(first := decide(rows, search.solver, budget), Refutation):
         return first
-    yield Batch.single(board, first)
-    from satmines.engines.auto.enumeration import further_batches  # `solve` stops before this
+    yield Found.of(first[None])
+    from satmines.engines.auto.enumeration import further_solutions  # `solve` stops before this
 
-    yield from further_batches(board, sums, first, search.solver, budget)
+    yield from further_solutions(rows, first, search, budget)
     return None

@@ -1,88 +1,101 @@
 """All solutions, those that are quickest to find first.
 
-After the first come all that differ from it only inside a window of cells, which the sweep lists.
-On a large board these are more than anyone will read. The window then grows, and each time only the
-solutions that differ from the first outside the last window are new. The final window is the whole
-board or, where that is too wide, a solver blocks each arrangement outside it.
+After the first come all that differ from it only inside a window of variables, which the sweep
+lists. On a large board these are more than anyone will read. The window then grows, and each time
+only the solutions that differ from the first outside the last window are new. The final window is
+everything or, where that is too wide, a solver blocks each arrangement outside it.
 """
 
 from collections.abc import Iterator
 
 import numpy as np
 
-from satmines.engines.sweep import walk_board
-from satmines.model.board import Board, mine_mask
-from satmines.model.solution import Batch
+from satmines.compiler.groups import has_short_counts_only
+from satmines.engines.search import Search
+from satmines.rows.main_row import prepared
+from satmines.rows.model import Rows
+from satmines.rows.order import variable_coordinates
+from satmines.rows.problems import Found
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
-from satmines.runtime.turns import Method, finish, within
+from satmines.runtime.turns import Method, Paused, finish, race, within
 from satmines.solvers.choice import SolverChoice
-from satmines.sums.components import components
-from satmines.sums.model import Sums
-from satmines.sums.presolve import presolve
-from satmines.sweep.board import joined, sweep_board
 from satmines.sweep.memory import MemoryBudget
-from satmines.sweep.parts import Part, part_in_turn
+from satmines.sweep.parts import Part
+from satmines.sweep.whole import listed_solutions, whole_part, whole_part_in_turn
 
-_WINDOW_CELLS = 600  # these differ in over a million ways on most boards, and are swept at once
-_MOST_TILED_CELLS = 10_000  # about a second's sweeping
-_FREE_CELLS_OF_EACH_VALUE = 24  # they alone give 10^13 solutions
+_WINDOW = 600  # variables: they differ in over a million ways on most boards, and are swept at once
+_MOST_TILED = 10_000  # about a second's sweeping
+_FREE_OF_EACH_VALUE = 24  # they alone give 10^13 solutions
 _TILE_PERIOD = 10  # a tile of a solid lattice then takes milliseconds to sweep
 _TILE_SIDE = _TILE_PERIOD - 2  # a clue spans three rows and columns, so it cannot bridge two
 _MOST_SEEN = 200  # arrangements outside the window, each of which a sweep must then leave out
-_WORK_PER_CELL = 500  # for a window to count as quick to sweep
+_WORK_PER_VARIABLE = 500  # for a window to count as quick to sweep
 
 
-def further_batches(
-    board: Board, sums: Sums, first: Ints, solver: SolverChoice, budget: Budget
-) -> Iterator[Batch]:
-    """Each solution of the board's presolved sums but the first."""
-    windows = _Windows(board, sums, first, budget)
-    tiled = _in_tiles(sums)
-    yield from windows.grow(np.concatenate([tiled[:_WINDOW_CELLS], _some_free_cells(sums, first)]))
+def further_solutions(rows: Rows, first: Ints, search: Search, budget: Budget) -> Iterator[Found]:
+    """Each solution of prepared rows but the first."""
+    windows = _Windows(rows, first, budget)
+    if search.projection is not None:
+        return _by_blocking(rows, first, search, budget)
+    if has_short_counts_only(rows):
+        return _by_windows(windows, search.solver, budget)
+    return _at_once(windows, search, budget)
+
+
+def _at_once(windows: "_Windows", search: Search, budget: Budget) -> Iterator[Found]:
+    """Long rows tie any window to the rest, so that it would be swept anew for every model."""
+    yield from windows.grow(windows.rows.unknown)
+    if not windows.is_whole:
+        yield from _by_blocking(windows.rows, windows.first, search, budget)
+
+
+def _by_blocking(rows: Rows, first: Ints, search: Search, budget: Budget) -> Iterator[Found]:
+    from satmines.engines.sat import auto_models
+
+    compared = rows.unknown if search.projection is None else search.projection
+    for models in auto_models(rows, search, budget):
+        if (is_new := (models[:, compared] != first[compared]).any(axis=1)).any():
+            yield Found.of(models[is_new])
+
+
+def _by_windows(windows: "_Windows", solver: SolverChoice, budget: Budget) -> Iterator[Found]:
+    rows, first = windows.rows, windows.first
+    tiled = _in_tiles(rows)
+    yield from windows.grow(np.concatenate([tiled[:_WINDOW], _some_free(rows, first)]))
     if windows.is_whole:
         return
-    loose = presolve(sums.reopened(first, tiled), budget).unknown
-    yield from windows.grow(loose[:_WINDOW_CELLS])
-    from satmines.engines.auto.totals import with_tight_cells_fixed
+    yield from windows.grow(prepared(rows.reopened(first, tiled), budget).unknown[:_WINDOW])
+    from satmines.engines.auto.totals import with_tight_variables_fixed
 
-    windows.sums = sums = with_tight_cells_fixed(sums, budget)
-    loose, size = presolve(sums.reopened(first, _in_tiles(sums)), budget).unknown, _WINDOW_CELLS
-    while size < 2 * min(len(loose), _MOST_TILED_CELLS):
+    windows.rows = rows = with_tight_variables_fixed(rows, budget)
+    loose, size = prepared(rows.reopened(first, _in_tiles(rows)), budget).unknown, _WINDOW
+    while size < 2 * min(len(loose), _MOST_TILED):
         yield from windows.grow(loose[:size])
         size *= 2
     yield from _beyond_tiles(windows, solver, budget)
 
 
-def _beyond_tiles(windows: "_Windows", solver: SolverChoice, budget: Budget) -> Iterator[Batch]:
-    """A solver's models widen the window, until the whole board can be swept with as much work."""
-    from satmines.engines.auto.formula import other_solutions
+def _beyond_tiles(windows: "_Windows", solver: SolverChoice, budget: Budget) -> Iterator[Found]:
+    """A solver's models widen the window, in turns with a sweep of everything."""
+    from satmines.engines.auto.learning import other_solutions
 
-    sums, first, board = windows.sums, windows.first, windows.board
-    seen, spent = [first], 0
-    sweep = _swept(sums, MemoryBudget(budget))
-    owed: float = 0
-    with other_solutions(sums, first, solver, budget) as differing:
+    rows, first = windows.rows, windows.first
+    seen, sweep = [first], Paused(whole_part_in_turn(rows, MemoryBudget(budget)))
+
+    def next_model() -> Method[Ints | bool]:
+        inside = len(rows.unknown) - len(windows.outside)
+        yield _WORK_PER_VARIABLE // 10 * (inside + _WINDOW)  # to sweep the window again
+        found = yield from differing(windows.outside, seen[-1])
+        return False if found is None else found
+
+    with other_solutions(rows, first, solver, budget) as differing:
         while not windows.is_whole:
-            inside = len(sums.unknown) - len(windows.outside)
-            spent += _WORK_PER_CELL // 10 * (inside + _WINDOW_CELLS)  # to sweep the window again
-            search = differing(windows.outside, seen[-1])
-            while True:
-                try:
-                    while owed <= spent and len(seen) < _MOST_SEEN:
-                        owed += next(sweep)
-                except StopIteration as swept:
-                    if swept.value is not None:
-                        batches = walk_board(board, sums, swept.value, budget)
-                        yield from windows.new_among(batches, seen)
-                        return
-                    owed = np.inf
-                try:
-                    spent += next(search)
-                except StopIteration as solved:
-                    found: Ints | None = solved.value
-                    break
-            if found is None:
+            rivals = [sweep.resumed()] if len(seen) < _MOST_SEEN else []
+            found: Part | Ints | bool | None = finish(race(*rivals, next_model()))
+            if isinstance(found, Part):
+                yield from windows.new_among(listed_solutions(rows, found, budget), seen)
+            if not isinstance(found, np.ndarray):
                 return
             if len(seen) == 1:
                 yield from windows.grow(np.flatnonzero(found != first))
@@ -92,74 +105,62 @@ def _beyond_tiles(windows: "_Windows", solver: SolverChoice, budget: Budget) -> 
 
 
 class _Windows:
-    def __init__(self, board: Board, sums: Sums, first: Ints, budget: Budget) -> None:
-        self.board, self.sums, self.first = board, sums, first
+    def __init__(self, rows: Rows, first: Ints, budget: Budget) -> None:
+        self.rows, self.first = rows, first
         self._budget = budget
         self._is_inside = np.zeros(len(first), bool)
 
     @property
     def outside(self) -> Ints:
-        return self.sums.unknown[~self._is_inside[self.sums.unknown]]
+        return self.rows.unknown[~self._is_inside[self.rows.unknown]]
 
     @property
     def is_whole(self) -> bool:
         return not len(self.outside)
 
-    def grow(self, cells: Ints) -> Iterator[Batch]:
-        """Take these cells in, if the window is then still quick to sweep."""
+    def grow(self, variables: Ints) -> Iterator[Found]:
+        """Take these variables in, if the window is then still quick to sweep."""
         wider = self._is_inside.copy()
-        wider[cells] = True
+        wider[variables] = True
         inside = self._reopened(self.first, wider)
-        work = _WORK_PER_CELL * (len(inside.unknown) + _WINDOW_CELLS)
-        if part := finish(within(work, _swept(inside, MemoryBudget.unlimited(self._budget)))):
-            batches = walk_board(self.board, inside, part, self._budget)
-            yield from self.new_among(batches, [self.first])
+        work = _WORK_PER_VARIABLE * (len(inside.unknown) + _WINDOW)
+        sweep = whole_part_in_turn(inside, MemoryBudget.unlimited(self._budget))
+        if part := finish(within(work, sweep)):
+            yield from self.new_among(listed_solutions(inside, part, self._budget), [self.first])
             self._is_inside = wider
 
-    def within(self, values: Ints) -> Iterator[Batch]:
+    def within(self, values: Ints) -> Iterator[Found]:
         """The solutions that have these values outside the window."""
         inside = self._reopened(values, self._is_inside)
-        part = sweep_board(inside, MemoryBudget.unlimited(self._budget))
-        return walk_board(self.board, inside, part, self._budget)
+        part = whole_part(inside, MemoryBudget.unlimited(self._budget))
+        return listed_solutions(inside, part, self._budget)
 
-    def new_among(self, batches: Iterator[Batch], seen: list[Ints]) -> Iterator[Batch]:
+    def new_among(self, batches: Iterator[Found], seen: list[Ints]) -> Iterator[Found]:
         """The solutions that differ outside the window from each that has been seen."""
-        compared = np.zeros(self.board.cells.size, bool)
-        compared[self.sums.places[self.outside]] = True
-        masks = np.array([mine_mask(self.board, values).reshape(-1) for values in seen])
-        for batch in batches:
+        compared, known = np.zeros(len(self.first), bool), np.array(seen, bool)
+        compared[self.outside] = True
+        for base, variables, bits in batches:
             shared = compared.copy()
-            shared[batch.places] = False
-            alike = masks[~((masks != batch.base.reshape(-1)) & shared).any(axis=1)]
-            kept = np.ones(len(batch), bool)
-            for mask in alike:
-                kept &= ((batch.bits != mask[batch.places]) & compared[batch.places]).any(axis=1)
-            if kept.all():
-                yield batch
-            elif kept.any():
-                yield Batch(batch.board, batch.base, batch.places, batch.bits[kept])
+            shared[variables] = False
+            kept = np.ones(len(bits), bool)
+            for alike in known[~((known != base) & shared).any(axis=1)]:
+                kept &= ((bits != alike[variables]) & compared[variables]).any(axis=1)
+            if kept.any():
+                yield Found(base, variables, bits if kept.all() else bits[kept])
 
-    def _reopened(self, values: Ints, is_inside: Bools) -> Sums:
-        cells = self.sums.unknown[is_inside[self.sums.unknown]]
-        return presolve(self.sums.reopened(values, cells), self._budget)
+    def _reopened(self, values: Ints, is_inside: Bools) -> Rows:
+        variables = self.rows.unknown[is_inside[self.rows.unknown]]
+        return prepared(self.rows.reopened(values, variables), self._budget)
 
 
-def _swept(sums: Sums, memory: MemoryBudget) -> Method[Part | None]:
-    parts = []
-    for component in components(sums):
-        if (part := (yield from part_in_turn(component, memory))) is None:
-            return None
-        parts.append(part)
-    return joined(parts[::-1], sums.free, memory.budget)
+def _in_tiles(rows: Rows) -> Ints:
+    """The unknown variables in tiles that no row links, and not those in the gaps between them."""
+    down, across = variable_coordinates(rows)
+    tiled = (down % _TILE_PERIOD < _TILE_SIDE) & (across % _TILE_PERIOD < _TILE_SIDE)
+    return rows.unknown[tiled][np.argsort(down[tiled], kind="stable")]
 
 
-def _in_tiles(sums: Sums) -> Ints:
-    """The unknown cells in tiles that no clue links, and not those in the gaps between them."""
-    rows, cols = np.divmod(sums.places[sums.unknown], sums.shape[1])
-    return sums.unknown[(rows % _TILE_PERIOD < _TILE_SIDE) & (cols % _TILE_PERIOD < _TILE_SIDE)]
-
-
-def _some_free_cells(sums: Sums, values: Ints) -> Ints:
-    """The first free cells are filled first, so tiles may hold only mines, which cannot move."""
-    free = [sums.free[values[sums.free] == value][:_FREE_CELLS_OF_EACH_VALUE] for value in (0, 1)]
-    return np.concatenate(free) if len(sums.free) > _WINDOW_CELLS else sums.free[:0]
+def _some_free(rows: Rows, values: Ints) -> Ints:
+    """The first free variables are made true first, so tiles may hold none that can move."""
+    free = [rows.free[values[rows.free] == value][:_FREE_OF_EACH_VALUE] for value in (0, 1)]
+    return np.concatenate(free) if len(rows.free) > _WINDOW else rows.free[:0]

@@ -23,6 +23,7 @@ class Claims:
 
     masks: Bools  # solutions x rows x columns
     fault: str | None = None  # why the solution after these is no placement on this board at all
+    is_blank: bool = False  # the file held nothing but white space
 
 
 class SolutionStream:

@@ -1,9 +1,7 @@
-"""Check a file of solutions against a board, by the rules alone."""
+"""Read a file of a board's solutions, in whichever form it has."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,38 +10,21 @@ from satmines.formats.solutions.listing_reader import read_coords, read_json, re
 from satmines.formats.solutions.picture_reader import read_pictures
 from satmines.formats.solutions.stream import Claims, SolutionStream
 from satmines.model.board import Board
-from satmines.model.rules import first_violation, violation
-from satmines.runtime.arrays import Bools
+from satmines.model.rules import violation
+from satmines.runtime.files.input import read_chunks
+from satmines.runtime.files.paths import PathLike, input_name
 
-_DIGEST_BYTES = 16  # kept of each solution: two that differ agree once in 2^128
 _LISTING_READERS = {"pairs": read_pairs, "coords": read_coords, "json": read_json}
 
 
-@dataclass(frozen=True)
-class CheckResult:
-    right: int  # how many were right, before the wrong one if there is one
-    fault: str | None = None
-    blank: bool = False  # the file held nothing but white space
-    repeated: int | None = None  # the earlier solution that the next one repeats
-
-    @property
-    def is_faulty(self) -> bool:
-        return self.fault is not None or self.repeated is not None
-
-    def __str__(self) -> str:
-        if self.repeated is not None:
-            return f"solution {self.right + 1} repeats solution {self.repeated + 1}"
-        if self.fault:
-            return f"solution {self.right + 1} is wrong: {self.fault}"
-        if self.right < 2:
-            return "1 solution, correct" if self.right else "no solution to check"
-        return f"{self.right} solutions, all correct"
+def read_solutions(board: Board, path: PathLike, form: str | None = None) -> Iterator[Claims]:
+    return solutions_in(board, read_chunks(path), input_name(path), form)
 
 
-def check_solutions(
+def solutions_in(
     board: Board, chunks: Iterable[bytes], name: str, form: str | None = None
-) -> CheckResult:
-    """Names a wrong solution, or else the first repeat. Text of another form is an InputError."""
+) -> Iterator[Claims]:
+    """They are not yet checked. Text of another form is an InputError."""
     stream = SolutionStream(chunks, name, _longest_solution(board))
     start = stream.start()
     no_mines_solves = violation(board, np.zeros(board.cells.shape, bool)) is None
@@ -53,32 +34,10 @@ def check_solutions(
     found = _read_solutions(stream, board, form)
     if form == "coords":
         found = _without_spare_blanks(found, keep=int(no_mines_solves))
-    right, digests = 0, bytearray()
     for claims in found:
-        if wrong := first_violation(board, claims.masks):
-            return CheckResult(right + wrong[0], wrong[1])
-        right += len(claims.masks)
-        if claims.fault:
-            return CheckResult(right, claims.fault)
+        yield claims if start else Claims(claims.masks, claims.fault, is_blank=True)
         if len(claims.masks):
             stream.found_solution()
-            digests += _digests(claims.masks)
-    if repeat := _first_repeat(digests):
-        return CheckResult(repeat[0], repeated=repeat[1])
-    return CheckResult(right, blank=not start)
-
-
-def _digests(masks: Bools) -> bytes:
-    rows = np.packbits(masks.reshape(len(masks), -1), axis=1)
-    return b"".join([hashlib.blake2b(row.data, digest_size=_DIGEST_BYTES).digest() for row in rows])
-
-
-def _first_repeat(digests: bytearray) -> tuple[int, int] | None:
-    """Its index, and that of the solution which it repeats."""
-    keys = np.frombuffer(digests, f"S{_DIGEST_BYTES}")
-    order = np.argsort(keys, kind="stable")
-    later = order[1:][keys[order[1:]] == keys[order[:-1]]]
-    return (int(later.min()), int((keys == keys[later.min()]).argmax())) if len(later) else None
 
 
 def _without_spare_blanks(found: Iterable[Claims], keep: int) -> Iterator[Claims]:

@@ -1,24 +1,27 @@
 """A weak reduction is still correct, so brute force cannot notice it. These tests can."""
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import satmines
+from satmines.rows.components import component_of
+from satmines.rows.cover import cover
+from satmines.rows.model import UNKNOWN
+from satmines.rows.order import by_component
+from satmines.rows.presolve import presolve
+from satmines.rows.problems import rows_of
 from satmines.runtime.budget import Budget
-from satmines.sums.cover import cover
-from satmines.sums.model import NO_CELL, UNKNOWN, Sums
-from satmines.sums.order import ordered_cells
-from satmines.sums.presolve import presolve
 
 
 def closed_board(rows, cols):
-    return Sums.of(satmines.Board(np.full((rows, cols), satmines.CLOSED)))
+    return rows_of(satmines.Board(np.full((rows, cols), satmines.CLOSED)))
 
 
 def in_component_order(sums):
-    return np.column_stack(np.divmod(sums.places[ordered_cells(sums, "component")], sums.shape[1]))
+    return np.column_stack(np.divmod(sums.grid.places[by_component(sums)], sums.grid.shape[1]))
 
 
 @pytest.mark.parametrize("side", [2, 8, 32])
@@ -39,6 +42,10 @@ def test_a_stretch_of_the_order_is_compact_on_any_board(shape):
     assert np.median((np.ptp(stretches, axis=2) + 1).sum(axis=1)) <= 22
 
 
+def sets_of(sums):
+    return list(map(set, component_of(sums, np.arange(len(sums))).members))
+
+
 def forced_by(clues):
     """The cells that have one value in every way to meet these (cells, need) clues."""
     cells = sorted(set().union(*(members for members, _ in clues)))
@@ -48,20 +55,19 @@ def forced_by(clues):
     return [cell for cell, values in zip(cells, rows.T, strict=True) if np.ptp(values) == 0]
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_after_presolve_no_clue_and_no_pair_of_clues_forces_a_cell(seed):
-    sums = presolve(Sums.of(satmines.generate(20, 20, 110, seed=seed)), Budget())
-    clues = [
-        (set(members) - {NO_CELL}, need)
-        for members, need in zip(sums.members.tolist(), sums.needs.tolist(), strict=True)
-    ]
+@pytest.mark.parametrize("has_grid", [True, False])
+@pytest.mark.parametrize("seed", range(4))
+def test_after_presolve_no_clue_and_no_pair_of_clues_forces_a_cell(seed, has_grid):
+    whole = rows_of(satmines.generate(20, 20, 110, seed=seed))
+    sums = presolve(whole if has_grid else replace(whole, grid=None), Budget())
+    clues = list(zip(sets_of(sums), sums.lower.tolist(), strict=True))
     pairs = [pair for pair in itertools.combinations(clues, 2) if pair[0][0] & pair[1][0]]
     assert len(pairs) > 50
     assert [group for group in [*zip(clues), *pairs] if forced_by(group)] == []
 
 
 def test_presolve_uses_a_pair_of_clues_where_neither_forces_a_cell():
-    sums = Sums.of(satmines.Board(["....", "o12o", "oooo"]))
+    sums = rows_of(satmines.Board(["....", "o12o", "oooo"]))
     assert presolve(sums, Budget()).values.tolist() == [0, UNKNOWN, UNKNOWN, 1]
 
 
@@ -69,9 +75,9 @@ def test_presolve_uses_a_pair_of_clues_where_neither_forces_a_cell():
 def test_the_cover_is_larger_than_greedy_packings_in_random_order(family):
     rng, covered, by_chance = np.random.default_rng(0), 0, np.zeros(5)
     for seed in range(3):
-        sums = Sums.of(satmines.generate(40, 40, family=family, seed=seed))
-        covered += cover(sums).cells.sum()
-        clues = [set(members) - {NO_CELL} for members in sums.members.tolist()]
+        sums = rows_of(satmines.generate(40, 40, family=family, seed=seed))
+        covered += sums.sizes[cover(sums)].sum()
+        clues = sets_of(sums)
         for attempt in range(len(by_chance)):
             taken = set()
             for clue in rng.permutation(len(clues)):
@@ -82,4 +88,4 @@ def test_the_cover_is_larger_than_greedy_packings_in_random_order(family):
 
 
 def test_the_cover_prefers_two_clues_to_the_one_that_overlaps_both():
-    assert cover(Sums.of(satmines.Board([".1.1.1."]))).cells.all()
+    assert sorted(cover(rows_of(satmines.Board([".1.1.1."], 2)))) == [0, 2]

@@ -1,0 +1,48 @@
+"""What `encode --stats` shows."""
+
+from collections.abc import Iterator
+
+from satmines.compiler.formula import Formula
+from satmines.errors import plural
+from satmines.runtime.decimals import decimal
+
+
+def stats_lines(formula: Formula) -> Iterator[str]:
+    stats, rows = formula.stats, formula.reduction.rows
+    table: list[tuple[str, ...]]
+    if "system" in stats:
+        noun, unit, kind, main = "system", "variable", "constraint", "main row"
+        table = [("", "variables", "constraints", "literals")]
+        table += [(part, *stats[part].values()) for part in ("system", "formula")]
+    else:
+        noun, unit, kind, main = "board", "cell", "clue", "total"
+        counts = "variables", "clauses", "literals"
+        table = [("", *counts)]
+        table += [(part, *map(stats[part].get, counts)) for part in ("cells", "clues", "total")]
+        table.append(("all", *(getattr(formula, count) for count in counts)))
+    width = max(12, len(table[0][2]) + 2)
+    yield from (f"{part:<8}{a:>12}{b:>{width}}{c:>12}" for part, a, b, c in table)
+    if formula.reduction.is_as_written:
+        return
+    if rows.plainly_impossible:
+        yield f"the {noun} was refuted before encoding: the formula is a bare contradiction"
+        return
+    removed = formula.reduction.removed
+    fixed, settled = plural(removed.fixed_cells, unit), plural(removed.settled_clues, kind)
+    yield (
+        f"presolve: fixed {fixed} and settled {settled}"
+        if formula.recipe.presolve
+        else "presolve: off"
+    )
+    if rows.main is None:
+        yield f"{main}: the {noun} has none"
+    else:
+        taken = plural(removed.covered_cells, unit)
+        if rows.grid:
+            taken += f" and {plural(removed.covered_mines, 'mine')}"
+        yield f"cover: took {taken} out of the {main}" if formula.recipe.cover else "cover: off"
+        lower, upper, total = decimal(rows.main.lower), decimal(rows.main.upper), stats["total"]
+        bounds = f"exactly {upper}" if lower == upper else f"{lower} to {upper}"
+        yield f"{main}: {bounds} of {total['inputs']}, by {total['encoding']}"
+    if formula.constraints.is_refuted:
+        yield f"the {main} was refuted as it was encoded: the formula holds a bare contradiction"

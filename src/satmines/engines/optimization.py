@@ -1,0 +1,131 @@
+"""The best solution of a system: any method may find a better one, and a refutation ends it."""
+
+import json
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from satmines.engines.auto.decision import deciding
+from satmines.engines.search import Search
+from satmines.errors import WrongAnswerError
+from satmines.model.system import Assignment, System
+from satmines.rows.duality import combine, extreme
+from satmines.rows.main_row import folded, prepared
+from satmines.rows.mip import mip_solutions
+from satmines.rows.model import MainRow
+from satmines.rows.problems import problem_of, rows_of
+from satmines.runtime.arrays import Ints
+from satmines.runtime.budget import Budget
+from satmines.runtime.decimals import decimal
+from satmines.runtime.turns import Method, finish, race, within
+
+_BOUNDING_WORK = 300_000  # for the linear bound, which is only shown
+
+
+@dataclass(frozen=True)
+class Optimum:
+    """The best solution that was found. No solution has a value beyond `bound`."""
+
+    solution: Assignment
+    objective: int
+    bound: int
+
+    @property
+    def optimal(self) -> bool:
+        return self.objective == self.bound
+
+    @property
+    def true(self) -> tuple[int, ...]:
+        return self.solution.true
+
+    def to_json(self) -> str:
+        # Python's json refuses an integer of over 4,300 digits.
+        numbers = f'"objective": {decimal(self.objective)}, "bound": {decimal(self.bound)}'
+        return f"{{{numbers}, {json.dumps({'optimal': self.optimal, 'true': self.true})[1:]}"
+
+
+def improvements(system: System, search: Search, budget: Budget) -> Iterator[Optimum]:
+    """Ever better solutions or bounds. The last is optimal, and with no solution there is none.
+
+    After a success it asks for twice as large a gain, so that many small ones take few steps.
+    """
+    objective = system.required_objective()
+    sign = -1 if objective.maximize else 1  # a value times this is to be low
+    with closing(_Finder(system, search, budget)) as finder:
+        if (solution := finder.solution(system, better_than=None)) is None:
+            return
+        least, gain = finder.linear_bound(), 1
+        while True:
+            best = sign * objective.value(system.completed(solution.values))
+            yield Optimum(solution, sign * best, sign * least)
+            if least == best:
+                return
+            budget.report(f"best {decimal(sign * best)}, bound {decimal(sign * least)}")
+            wanted = max(best - gain, (least + best - 1) // 2)
+            better = finder.solution(system.bounded(sign * wanted), better_than=sign * best)
+            if better is None:
+                least, gain = wanted + 1, 1
+            else:
+                solution, gain = better, 1 if finder.was_mip else 2 * gain
+
+
+class _Finder:
+    """HiGHS searches on from one bound to the next, where the other methods start afresh."""
+
+    def __init__(self, system: System, search: Search, budget: Budget) -> None:
+        self._system, self._search, self._budget = system, search, budget.silent()
+        self._is_auto = (
+            search.engine == "auto" and search.solver.incremental and not search.needs_formula
+        )
+        objective = system.required_objective()
+        self._sign = -1 if objective.maximize else 1
+        whole = rows_of(system)
+        self._costs = np.zeros(len(whole.values), objective.weights.dtype)
+        signs = self._sign * np.sign(objective.literals)
+        np.add.at(self._costs, np.abs(objective.literals) - 1, signs * objective.weights)
+        self._rows = folded(prepared(whole, budget)) if self._is_auto else whole
+        self._mip = mip_solutions(self._rows, self._costs, budget)
+        self.was_mip = False
+
+    def close(self) -> None:
+        self._mip.close()
+
+    def linear_bound(self) -> int:
+        """Of the objective times its sign. It is exact, as any multipliers give a true one."""
+        rows = self._rows if self._is_auto else self._rows.with_rows(np.zeros(0, np.intp))
+        rows = replace(rows, main=MainRow(self._costs, 0, 0))
+        plain = combine(rows, np.zeros(len(rows)), 1)
+        found = finish(within(_BOUNDING_WORK, extreme(rows, 1, self._budget)))
+        gap = min(plain.gap, found.combination.gap) if found else plain.gap
+        settled = self._system.required_objective().value(rows.values == 1)
+        return self._sign * settled + math.ceil(-gap)
+
+    def solution(self, bounded: System, better_than: int | None) -> Assignment | None:
+        """One of the bounded system, or any that is better. None if that system has none."""
+        if not self._is_auto:
+            batch = next(self._search.batches(bounded, self._budget, limit=1), None)
+            return None if batch is None else next(iter(batch))
+        rows = prepared(rows_of(bounded), self._budget)
+        exact = deciding(rows, self._search.solver, self._budget, with_mip=False)
+        self.was_mip = False
+        found = finish(race(exact, self._by_mip(better_than)))
+        if not isinstance(found, np.ndarray):
+            return None
+        problem = problem_of(self._system)
+        if fault := problem.fault(found[None] == 1):
+            raise WrongAnswerError(f"a solution that was found is none: {fault}")
+        solution: Assignment = problem.solution(found)
+        return solution
+
+    def _by_mip(self, better_than: int | None) -> Method[Ints | None]:
+        objective = self._system.required_objective()
+        for step in self._mip if not self._rows.plainly_impossible else ():
+            if not isinstance(step, np.ndarray):
+                yield step
+            elif better_than is None or self._sign * (objective.value(step == 1) - better_than) < 0:
+                self.was_mip = True
+                return step
+        return None

@@ -1,1 +1,0 @@
-"""Solving, counting and checking a system. Nothing here knows of grids."""
