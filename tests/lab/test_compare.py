@@ -11,7 +11,7 @@ from support import COMMAND, brute_force, need_module, run
 
 from satmines.cli import main
 from satmines.compiler import registry
-from satmines.compiler.board import compile_board
+from satmines.compiler.formula import compile_problem
 from satmines.compiler.recipes import Recipe, load_recipe
 from satmines.errors import InputError
 from satmines.formats.boards.reader import read
@@ -69,7 +69,7 @@ def test_a_run_solves_the_recipes_formula_and_repeats_shuffle_it(tmp_path, out):
     board = generate(11, 11, family="lattice")
     (tmp_path / "b.txt").write_text(str(board))
     runs = compare(tmp_path / "b.txt", out, recipes="kmtotalizer", repeats=4).runs
-    formula = compile_board(board, load_recipe("kmtotalizer"), Budget())
+    formula = compile_problem(board, load_recipe("kmtotalizer"), Budget())
     sizes = {(r.variables, r.clauses, r.literals) for r in runs}
     assert sizes == {(formula.variables, formula.clauses, formula.literals)}
     assert [r.shuffle_seed for r in runs] == [None, 1, 2, 3]

@@ -14,12 +14,10 @@ import numpy as np
 
 from satmines import compiler, encoders
 from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES, Constraints
-from satmines.compiler.board import compile_board
-from satmines.compiler.formula import Formula
+from satmines.compiler.formula import Formula, compile_problem
 from satmines.compiler.recipes import Recipe
 from satmines.compiler.shuffle import shuffled
-from satmines.compiler.system_formula import compile_system
-from satmines.engines.sat import AnyFormula, formula_batches
+from satmines.engines.sat import formula_batches
 from satmines.errors import (
     ConflictLimitError,
     InputError,
@@ -34,7 +32,6 @@ from satmines.lab.study.identity import formula_hash
 from satmines.lab.study.job import Job, Send
 from satmines.lab.study.record import RunFields
 from satmines.lab.study.translators import Translation, translate, translator_words
-from satmines.model.board import Board
 from satmines.model.system import Assignment, System
 from satmines.runtime.arrays import Bools, Floats
 from satmines.runtime.budget import Budget
@@ -162,7 +159,7 @@ class _Measurement:
             self.send({"paused": False, "uncounted": {"wall": wall, "cpu": cpu}})
 
     def _encode_and_solve(self, solver: SolverChoice) -> RunFields:
-        formula: AnyFormula | Translation
+        formula: Formula | Translation
         if self.job.translator:
             formula = self._translate(self.job.translator)
         else:
@@ -181,11 +178,9 @@ class _Measurement:
             fields["proof_bytes"] = sum(map(len, self.session.proof()))
         return fields
 
-    def _encode(self, recipe: Recipe, form: str) -> AnyFormula:
+    def _encode(self, recipe: Recipe, form: str) -> Formula:
         room = max(DEFAULT_MAX_CLAUSES, self.settings.memory_limit_mb * _CLAUSES_PER_MB)
-        if isinstance(problem := self.job.problem, Board):
-            return compile_board(problem, recipe, Budget(), max_clauses=room)
-        return compile_system(problem, recipe, Budget(), max_clauses=room, form=form)
+        return compile_problem(self.job.problem, recipe, Budget(), max_clauses=room, form=form)
 
     def _translate(self, translator: str) -> Translation:
         with self._off_the_clock():
@@ -202,16 +197,17 @@ class _Measurement:
         self.session.add_constraints(constraints)
         return self.session
 
-    def _count(self, formula: AnyFormula | Translation, solver: SolverChoice) -> RunFields:
-        inputs = formula.cells if isinstance(formula, Formula) else formula.inputs
+    def _count(self, formula: Formula | Translation, solver: SolverChoice) -> RunFields:
+        inputs = formula.inputs
         if solver is GANAK:
-            return count_fields(decimal(ganak.count_here(formula.constraints, inputs)))
+            shown = np.arange(1, inputs + 1)
+            return count_fields(decimal(ganak.count_here(formula.constraints, shown)))
         session = self._start(formula.constraints, solver)
         assert isinstance(session, OutsideSession)
         count, exact = session.count(inputs, self.settings.projection or "show")
         return count_fields(count) if exact else {"status": record.SAT, "model_estimate": count}
 
-    def _search(self, formula: AnyFormula | Translation, solver: SolverChoice) -> RunFields:
+    def _search(self, formula: Formula | Translation, solver: SolverChoice) -> RunFields:
         session = self._start(formula.constraints, solver)
         if self.settings.conflict_limit is not None:
             session = ConflictLimited(session, self.settings.conflict_limit)
@@ -228,7 +224,7 @@ class _Measurement:
         return verdict_fields(len(seen))
 
     def _checked_solutions(
-        self, formula: AnyFormula | Translation, session: Session
+        self, formula: Formula | Translation, session: Session
     ) -> Iterator[list[Bools]]:
         limit = 1 if self.settings.task == "solve" else self.settings.limit
         if isinstance(formula, Translation):
@@ -236,7 +232,7 @@ class _Measurement:
             return
         blocking = self.job.key.blocking or defaults.BLOCKING
         for batch in formula_batches(formula, session, limit, blocking):
-            yield [each.mask if isinstance(formula, Formula) else each.values for each in batch]
+            yield [each.values if isinstance(each, Assignment) else each.mask for each in batch]
 
     def _times(self) -> RunFields:
         seconds, cpu_seconds = (_clocks() - self.began - self.uncounted).round(6).tolist()

@@ -11,8 +11,7 @@ from typing import Any
 from satmines.compiler.recipes import DEFAULT_RECIPE, load_recipe
 from satmines.engines import counting
 from satmines.engines.search import Search
-from satmines.engines.systems import counting as system_counting
-from satmines.errors import InputError, SatminesError
+from satmines.errors import SatminesError
 from satmines.lab.study.instances import BoardOrSystem, Instance
 from satmines.lab.study.job import Job, Send
 from satmines.lab.study.measure import count_fields, objective_value, verdict_fields
@@ -26,7 +25,6 @@ from satmines.lab.study.record import (
     Settings,
     stored_integer,
 )
-from satmines.model.board import Board
 from satmines.model.system import System
 from satmines.runtime.budget import DEFAULT_MEMORY_MB, Budget
 from satmines.runtime.decimals import decimal
@@ -63,7 +61,7 @@ def _answer(job: Job, send: Send) -> None:
     fields: RunFields
     try:
         if job.key.settings.task == "count":
-            fields = count_fields(decimal(_count(job.problem)))
+            fields = count_fields(decimal(counting.count(job.problem, Budget())))
         elif job.key.settings.task == "optimize":
             fields = _improve(job, send)
         else:
@@ -87,12 +85,3 @@ def _improve(job: Job, send: Send) -> RunFields:
 def _solution(problem: BoardOrSystem) -> Any:
     batches = Search("auto", choose_solver()).batches(problem, Budget(), limit=1)
     return next((solution for batch in batches for solution in batch), None)
-
-
-def _count(problem: BoardOrSystem) -> int:
-    if isinstance(problem, Board):
-        return counting.count(problem, Budget())
-    try:
-        return system_counting.count(problem, Budget())
-    except InputError:  # Ganak is not installed
-        return sum(map(len, Search("auto", choose_solver()).batches(problem, Budget())))
