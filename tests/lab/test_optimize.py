@@ -74,3 +74,64 @@ def test_the_report_tells_finding_the_best_from_proving_it(made_up, store):
     ]
     assert [row["objective"] for row in each] == ["3", "3", "8"]
     assert "value 8" in found.page.read_text()
+
+
+def test_each_contender_proves_the_optimum(files, out):
+    (files / "soft.wcnf").write_text("h 1 2 0\n3 -1 0\n5 -2 0\n2 1 0\n")
+    (files / "plain.opb").write_text("+1 x1 +1 x2 >= 1 ;\n")
+    options = {"recipes": "auto", "encodings": "pb-adder", "task": "optimize", "repeats": 1}
+    found = satmines.compare(files, out, solvers=["cadical", "kissat", "highs"], **options)
+    assert (len(found.runs), found.faults, found.failures) == (20, [], [])
+    assert [cause.rpartition(": ")[2] for cause in found.unreadable] == [
+        "this system has no objective"
+    ]
+    assert not any("confirmed" in note or "ignored" in note for note in found.notes)
+    best = {name: value for name, (_, value) in SYSTEMS.items()} | {"soft.wcnf": 3}
+    for run in found.runs:
+        assert (run.status, run.objective) == (
+            "unsat" if run.board == "none.opb" else "sat",
+            best[run.board],
+        )
+        assert 0 < run.encode_seconds < run.seconds
+        assert run.clauses > 0
+        assert (run.propagations is None) == (run.solver != "cadical")
+
+
+def test_another_objective_is_another_instance(files, out):
+    def optimum(text):
+        (files / "most.opb").write_text(text)
+        options = {"recipes": "auto", "task": "optimize", "repeats": 1}
+        found = satmines.compare(files / "most.opb", out, **options)
+        return found.runs[0].objective, found.faults
+
+    text = SYSTEMS["most.opb"][0]
+    assert [optimum(text), optimum(text.replace("+4", "+1"))] == [(7, []), (5, [])]
+
+
+def test_an_encoder_that_loses_the_best_solution_is_caught_alone(tmp_path, out):
+    def lossy(literals, bound, sink):
+        sink.add_clauses([list(literals), [-literal for literal in literals], [-literals[-1]]])
+
+    satmines.register_encoder("lossy", lossy)
+    (file := tmp_path / "a.opb").write_text("max: +1 x2 ;\n+1 x1 +1 x2 = 1 ;\n")
+    found = satmines.compare(file, out, encodings="lossy", task="optimize", repeats=1)
+    (fault,) = found.faults
+    assert str(fault).endswith("calls 0 optimal, but satmines' exact engine reached 1")
+
+
+def test_a_limit_on_conflicts_is_for_all_the_bounds_and_keeps_the_best_value(tmp_path, out):
+    places = [[f"x{7 * pigeon + hole + 1}" for hole in range(7)] for pigeon in range(8)]
+    lines = ["max: " + " ".join(f"+1 {x}" for row in places for x in row) + " ;"]
+    lines += [
+        " ".join(f"+1 {x}" for x in row) + " <= 1 ;"
+        for row in [*places, *zip(*places, strict=True)]
+    ]
+    (file := tmp_path / "pigeons.opb").write_text("\n".join(lines))
+    options = {"encodings": "pb-adder", "task": "optimize", "conflicts": 2000, "repeats": 1}
+    (run,) = satmines.compare(file, out, **options).runs
+    assert (run.status, run.objective in range(1, 8), run.maximize) == (
+        "conflict-limit",
+        True,
+        True,
+    )
+    assert 2000 < run.conflicts < 2020

@@ -8,9 +8,10 @@ from satmines.solvers.session import Session
 
 
 class ConflictLimited(Session):
-    def __init__(self, session: Session, conflicts: int) -> None:
+    def __init__(self, session: Session, conflicts: int | None, spent: int = 0) -> None:
         self._session = session
         self._conflicts = conflicts
+        self._spent = spent  # by earlier sessions under the same limit
 
     def add_clauses(self, clauses: Iterable[Sequence[int]]) -> None:
         self._session.add_clauses(clauses)
@@ -19,6 +20,8 @@ class ConflictLimited(Session):
         self._session.add_constraints(constraints)
 
     def solve(self, assumptions: Sequence[int] = (), conflicts: int | None = None) -> bool:
+        if self._conflicts is None:
+            return bool(self._session.solve(assumptions))
         # One more than is left, so that a search which needs just the limit can finish.
         answer = self._session.solve(assumptions, self._left() + 1)
         if answer is None or self._left() < 0:  # Glucose looks at its budget only as it restarts
@@ -26,7 +29,7 @@ class ConflictLimited(Session):
         return answer
 
     def _left(self) -> int:
-        return self._conflicts - self._session.statistics().get("conflicts", 0)
+        return (self._conflicts or 0) - self._spent - self._session.statistics().get("conflicts", 0)
 
     def model(self) -> Sequence[int]:
         return self._session.model()

@@ -13,6 +13,7 @@ from satmines.model.system import AT_LEAST, EQUAL, System
 from satmines.rows.highs import Program
 from satmines.rows.model import Rows, starts_of
 from satmines.rows.problems import rows_of
+from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 from satmines.solvers.program import DeclinedError
 from satmines.solvers.restarting import RestartingSession
@@ -30,7 +31,8 @@ def _heaviest(constraints: Constraints) -> int:
 def _rows(constraints: Constraints, who: str) -> Rows:
     if _heaviest(constraints) >= _MOST_WEIGHT:
         raise DeclinedError(f"solver '{who}' cannot take weights that add up to 10^15 or more")
-    literals, weights, sizes, relations, bounds = ([np.zeros(0, np.int64)] for _ in range(5))
+    nothing: Ints = np.zeros(0, np.int64)
+    literals, weights, sizes, relations, bounds = ([nothing] for _ in range(5))
     for block in constraints.blocks:
         terms, is_sum = block.flat != 0, block.bounds is not None
         literals.append(block.flat[terms])

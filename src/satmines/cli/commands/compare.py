@@ -60,7 +60,7 @@ def _repeated(name: str, metavar: str, what: str, default: str = "") -> Callable
     "--task",
     type=click.Choice(TASKS),
     default="solve",
-    help="Find one solution, all, or their number.",
+    help="Find one solution, all, their number, or the best.",
 )
 @click.option("--limit", type=int, metavar="N", help="End each enumeration after N solutions.")
 @click.option(

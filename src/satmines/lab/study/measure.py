@@ -5,6 +5,7 @@ import hashlib
 import importlib
 import pkgutil
 import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -17,7 +18,9 @@ from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES, Constraints
 from satmines.compiler.formula import Formula, compile_problem
 from satmines.compiler.recipes import Recipe
 from satmines.compiler.shuffle import shuffled
+from satmines.engines.optimization import improvements
 from satmines.engines.sat import formula_batches
+from satmines.engines.search import Search
 from satmines.errors import (
     ConflictLimitError,
     InputError,
@@ -31,6 +34,7 @@ from satmines.lab.study import defaults, record
 from satmines.lab.study.identity import formula_hash
 from satmines.lab.study.job import Job, Send
 from satmines.lab.study.record import RunFields
+from satmines.lab.study.tightening import WatchedSolver
 from satmines.lab.study.translators import Translation, translate, translator_words
 from satmines.model.system import Assignment, System
 from satmines.runtime.arrays import Bools, Floats
@@ -101,7 +105,8 @@ def measure(job: Job, send: Send) -> None:
         if job.translator:
             translator_words(job.translator)  # this machine may lack the program
         send({"solver_version": solver_version(solver)})
-        measurement = _Measurement(job, send)
+        kind = _Optimisation if job.key.settings.task == "optimize" else _Measurement
+        measurement = kind(job, send)
     except Exception as error:  # unpickling may raise anything
         cause = error.message if isinstance(error, SatminesError) else repr(error)
         send({"status": record.ERROR, "message": cause, "seconds": 0.0})
@@ -129,6 +134,7 @@ class _Measurement:
         self.recipe = job.varied_recipe()
         self.session: Session | None = None
         self.proving = False
+        self.room = max(DEFAULT_MAX_CLAUSES, self.settings.memory_limit_mb * _CLAUSES_PER_MB)
         send({"shuffle_seed": self.recipe.shuffle})
         self.began, self.uncounted = _clocks(), np.zeros(2)
 
@@ -166,8 +172,11 @@ class _Measurement:
             formula = self._encode(self.recipe, solver.form)
         encode_seconds, cpu_seconds = self._times().values()
         with self._off_the_clock():
-            times = {"encode_seconds": encode_seconds, "encode_cpu_seconds": cpu_seconds}
-            self.send(times | _formula_fields(formula.constraints))
+            made = formula.constraints
+            self.send({"encode_seconds": encode_seconds, "encode_cpu_seconds": cpu_seconds})
+            self.send(
+                _sizes(made) | {"formula_hash": formula_hash(made), "settled": _settled(made)}
+            )
         if formula.constraints.native:
             solver.require_native()
         count = self.settings.task == "count"
@@ -179,8 +188,7 @@ class _Measurement:
         return fields
 
     def _encode(self, recipe: Recipe, form: str) -> Formula:
-        room = max(DEFAULT_MAX_CLAUSES, self.settings.memory_limit_mb * _CLAUSES_PER_MB)
-        return compile_problem(self.job.problem, recipe, Budget(), max_clauses=room, form=form)
+        return compile_problem(self.job.problem, recipe, Budget(), max_clauses=self.room, form=form)
 
     def _translate(self, translator: str) -> Translation:
         with self._off_the_clock():
@@ -234,16 +242,65 @@ class _Measurement:
         for batch in formula_batches(formula, session, limit, blocking):
             yield [each.values if isinstance(each, Assignment) else each.mask for each in batch]
 
+    def _elapsed(self) -> Floats:
+        return _clocks() - self.began - self.uncounted
+
     def _times(self) -> RunFields:
-        seconds, cpu_seconds = (_clocks() - self.began - self.uncounted).round(6).tolist()
+        seconds, cpu_seconds = self._elapsed().round(6).tolist()
         return {"seconds": seconds, "cpu_seconds": cpu_seconds}
 
     def _counters(self) -> RunFields:
         if self.session is None:
             return {}
         counted = self.session.statistics()
-        version = {"solver_version": self.session.version} if self.session.version else {}
-        return {name: counted.get(name) for name in _COUNTERS} | version
+        return {name: counted.get(name) for name in _COUNTERS} | _version(self.session)
+
+
+class _Optimisation(_Measurement):
+    """The times and the counters are sums over all the bounds. The sizes are the largest's."""
+
+    def __init__(self, job: Job, send: Send) -> None:
+        super().__init__(job, send)
+        self.counted: Counter[str] = Counter()
+        self.largest, self.settled = -1, True
+        self.encoding, self.resumed = np.zeros(2), np.zeros(2)  # by both clocks
+
+    def _encode_and_solve(self, solver: SolverChoice) -> RunFields:
+        system, watched = self.job.problem, WatchedSolver(*solver)
+        assert isinstance(system, System)
+        watched.conflict_limit = self.settings.conflict_limit
+        watched.loading, watched.closing = self._loading, self._closing
+        maximize, values = system.required_objective().maximize, set()
+        search = Search("sat", watched, self.recipe, self.room, in_process=True)
+        for best in improvements(system, search, Budget()):
+            if best.objective not in values:
+                values.add(best.objective)
+                found = {"objective": record.stored_integer(best.objective), "maximize": maximize}
+                seconds = self._times()["seconds"]
+                self.send(found | {"solutions": len(values), "objective_seconds": seconds})
+            if best.objective > best.bound if maximize else best.objective < best.bound:
+                raise WrongAnswerError("a solution is better than a bound that was refuted")
+        fields = verdict_fields(len(values)) | self._times() | {"settled": self.settled}
+        return fields | {"solve_seconds": round(fields["seconds"] - float(self.encoding[0]), 6)}
+
+    def _loading(self, constraints: Constraints) -> None:
+        self.encoding += self._elapsed() - self.resumed
+        with self._off_the_clock():
+            seconds, cpu_seconds = self.encoding.round(6).tolist()
+            self.send({"encode_seconds": seconds, "encode_cpu_seconds": cpu_seconds})
+            self.settled = self.settled and _settled(constraints)
+            if constraints.size.clauses > self.largest:
+                self.largest = constraints.size.clauses
+                self.send(_sizes(constraints))
+
+    def _closing(self, session: Session) -> None:
+        self.counted.update({n: c for n, c in session.statistics().items() if n in _COUNTERS})
+        self.send({**self.counted, **_version(session)})
+        self.resumed = self._elapsed()
+
+
+def _version(session: Session) -> RunFields:
+    return {"solver_version": session.version} if session.version else {}
 
 
 def _clocks() -> Floats:
@@ -255,9 +312,8 @@ def _clocks() -> Floats:
     return np.array([time.perf_counter(), cpu])
 
 
-def _formula_fields(constraints: Constraints) -> RunFields:
-    sizes = {name: int(count) for name, count in vars(constraints.size).items()}
-    return {**sizes, "formula_hash": formula_hash(constraints), "settled": _settled(constraints)}
+def _sizes(constraints: Constraints) -> RunFields:
+    return {name: int(count) for name, count in vars(constraints.size).items()}
 
 
 def _settled(constraints: Constraints) -> bool:

@@ -29,7 +29,7 @@ ERROR = "error"  # the machine lacked a solver, an encoder or disk space: a resu
 ANSWERS = (SAT, UNSAT)
 STATUSES = (*ANSWERS, TIMEOUT, MEMOUT, TOO_LARGE, UNSUPPORTED, CRASH, WRONG, CONFLICT_LIMIT, ERROR)
 
-TASKS = ("solve", "enumerate", "count")
+TASKS = ("solve", "enumerate", "count", "optimize")
 
 # Earlier releases stored these errors as `unsupported`.
 _MACHINE_FAULT = re.compile("is missing or cannot be run$|package pycryptosat$|cannot write: ")
