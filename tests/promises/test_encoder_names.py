@@ -69,3 +69,13 @@ def test_a_plug_in_may_have_a_later_name(tmp_path):
     code = "from satmines import *; encode(Board(['...'], 1), Recipe(total='dual'))"
     result = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True)
     assert (result.stdout, result.stderr) == (b"plugged\n", b"")
+
+
+@pytest.mark.parametrize("recipe", ["auto", "dual", "structured", "reduced", "sm-bdd", "sm-adder"])
+def test_a_shipped_recipe_keeps_its_built_in_encoders(recipe):
+    system = satmines.read_system(STORED / "second" / "systems" / "equalities.opb")
+    problems = [BOARD, satmines.read(STORED / "boards" / "large-scatter.txt"), system]
+    before = [clauses(problem, recipe) for problem in problems]
+    for name in LATER:
+        satmines.register_encoder(name, marker)
+    assert [clauses(problem, recipe) for problem in problems] == before
