@@ -11,8 +11,8 @@ from click.core import ParameterSource
 from satmines.cli.board_options import BoardSource
 from satmines.cli.status import NO_SOLUTION, finish, tell
 from satmines.errors import InputError, LimitError, plural
-from satmines.formats.names import ANSWER_FORMS, ASSIGNMENT_FORMS, SOLUTION_FORMS
-from satmines.formats.solutions.writers import SolutionWriter
+from satmines.formats.names import ANSWER_FORMS, ASSIGNMENT_FORMS, SHEET_FORM, SOLUTION_FORMS
+from satmines.formats.solutions.writers import KeyWriter, SolutionWriter
 from satmines.model.board import Board
 from satmines.runtime.files.output import Partial, open_output
 from satmines.runtime.files.paths import PathLike
@@ -61,6 +61,8 @@ def solution_writer(
     shown: Sequence[int] | None = None,
 ) -> SolutionWriter:
     if problem is None or isinstance(problem, Board):
+        if form == SHEET_FORM:
+            return KeyWriter(stream)
         check_form(form, SOLUTION_FORMS)
         return SolutionWriter(form, stream)
     from satmines.formats.systems.writer import AssignmentWriter
@@ -73,7 +75,8 @@ def solution_writer(
 
 def check_form(form: str | None, forms: tuple[str, ...]) -> None:
     if form is not None and form not in forms:
-        kinds = "boards, not systems" if form in SOLUTION_FORMS else "systems, not boards"
+        for_boards = form in (*SOLUTION_FORMS, SHEET_FORM)
+        kinds = "boards, not systems" if for_boards else "systems, not boards"
         raise InputError(f"the form '{form}' is for {kinds}", f"choose from {', '.join(forms)}")
 
 

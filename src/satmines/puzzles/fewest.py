@@ -6,18 +6,20 @@ that meets every such demand. The other confirms it, or answers with a new rival
 """
 
 import contextlib
+from collections.abc import Sequence
 from itertools import combinations
 
 from satmines.errors import ConflictLimitError
 from satmines.puzzles.grid import CellSet, bits
 from satmines.puzzles.position import Position
-from satmines.puzzles.rivals import CONFLICTS, Rivals
+from satmines.puzzles.rivals import Rivals
 from satmines.runtime.budget import Budget
 from satmines.solvers.minicard import BareMiniCard
 
-# Proposals times clues: a few seconds. Counting work, not time, keeps the answer repeatable.
-_EFFORT = 2_000_000
-_PROPOSAL_CONFLICTS = 20 * CONFLICTS
+# Each allows a few seconds. Counting work, and not time, keeps the answer repeatable.
+_EFFORT = 2_000_000  # proposals times clues
+_MOST_CONFLICTS = 100_000  # of each solver
+_MOST_COUNTED = 300  # cells; a totalizer has about the square of that in clauses
 
 
 def fewest_clues(
@@ -27,29 +29,40 @@ def fewest_clues(
 
     Without the total, it takes for granted that two clues are not enough.
     """
-    with _SwitchedRivals(position, certain, budget, total) as rivals, BareMiniCard() as proposer:
+    with _SwitchedRivals(position, certain, budget, total) as rivals:
         best, proved = rivals.shrunk(rivals.switches, rivals.wanted[0]), False
-        proposer.add_clauses([rivals.wanted])
-        with contextlib.suppress(ConflictLimitError):
-            bound = None
-            for _ in range(_EFFORT // (len(rivals.switches) + 100)):
-                budget.check()
-                if proved := len(best) <= (0 if total else 3):
+        with contextlib.suppress(ConflictLimitError), BareMiniCard() as proposer:
+            proposer.add_clauses([rivals.wanted])
+            while len(best) > (0 if total else 3):
+                proposer.add_at_most(rivals.switches, len(best) - 1)
+                if (smaller := _confirmed_proposal(proposer, rivals)) is None:
                     break
-                if bound != len(best) - 1:
-                    proposer.add_at_most(rivals.switches, bound := len(best) - 1)
-                if not (answer := proposer.solve((), _PROPOSAL_CONFLICTS)):
-                    proved = answer is not None
-                    break
-                proposal = proposer.model()
-                cell = next(cell for cell in rivals.wanted if proposal[cell - 1] > 0)
-                chosen = [switch for switch in proposal[len(rivals.bits) :] if switch > 0]
-                if rivals.differs([cell, *chosen]):
-                    proposer.add_clauses(rivals.demands(cell))
-                else:
-                    best = rivals.shrunk(chosen, cell)
+                best = smaller
+            proved = True
     clue_of = dict(zip(rivals.switches, bits(rivals.position.clues), strict=True))
     return sum(1 << clue_of[switch] for switch in best), proved
+
+
+def _confirmed_proposal(proposer: BareMiniCard, rivals: "_SwitchedRivals") -> list[int] | None:
+    """None if the demands leave nothing to propose."""
+    while rivals.proposals_left > 0 and _conflicts_left(rivals) > 0:
+        rivals.proposals_left -= 1
+        answer = proposer.solve((), max(_conflicts_left(proposer), 1))
+        if answer is None:
+            break
+        if not answer:
+            return None
+        proposal = proposer.model()
+        cell = next(cell for cell in rivals.wanted if proposal[cell - 1] > 0)
+        chosen = [switch for switch in proposal[len(rivals.bits) :] if switch > 0]
+        if not rivals.differs([cell, *chosen]):
+            return rivals.shrunk(chosen, cell)
+        proposer.add_clauses(rivals.demands(cell))
+    raise ConflictLimitError
+
+
+def _conflicts_left(solver: BareMiniCard) -> int:
+    return _MOST_CONFLICTS - solver.statistics()["conflicts"]
 
 
 class _SwitchedRivals(Rivals):
@@ -65,11 +78,27 @@ class _SwitchedRivals(Rivals):
             too_few = combinations(literals, len(literals) - need + 1)
             self.add_clauses([-switch, *clause] for clause in (*too_many, *too_few))
         self._as_reference = [*range(-len(self.bits), 0), *self.switches]
+        self.proposals_left = _EFFORT // (len(self.switches) + 100)
+        if total and len(self.bits) <= _MOST_COUNTED:
+            self._add_totalizers()
+
+    def _add_totalizers(self) -> None:
+        """With few clues on, the total is a pigeonhole problem, unless partial sums have names."""
+        from satmines.compiler.one_sum import encode_sum
+        from satmines.compiler.registry import pinned
+
+        top = len(self._as_reference)
+        for literals, most in self.total_bounds():
+            cnf = encode_sum(literals, "<=", most, encoding=pinned("sm-totalizer"), top=top)
+            self.add_clauses(cnf.clauses)
+            top = cnf.nv
+
+    def model(self) -> Sequence[int]:
+        return super().model()[: len(self._as_reference)]
 
     def differs(self, assumptions: list[int]) -> bool:
-        self._budget.check()
         self.prefer(self._as_reference)
-        return self.exists(assumptions)
+        return self.exists(assumptions, _conflicts_left(self), self._budget)
 
     def shrunk(self, switches: list[int], cell: int) -> list[int]:
         """Of clues that settle the cell, some that still do, by deletion."""

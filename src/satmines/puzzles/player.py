@@ -24,6 +24,8 @@ class Player:
 
         A game also ends when no safe cell is closed.
         """
+        if position.in_game and position.has_fifty_fifty():
+            return None
         box, needed = position.grid.box, SINGLE
         while True:
             position.apply_singles()

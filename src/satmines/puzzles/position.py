@@ -114,6 +114,24 @@ class Position:
             sides.append([clues, before, before ^ before & line, after ^ after & line, after])
         return sides[0], sides[1]
 
+    def has_fifty_fifty(self) -> bool:
+        """Whether mines can trade places with safe cells, and no number that may yet show changes.
+
+        Nothing will ever open those cells. This knows the two common shapes: two cells in a line
+        between walls of mines, and the diagonals of a square with a mine off each corner.
+        """
+        safe, mines, down = self.safe, self.mines, self.grid.stride
+        showing = self.clues | safe
+        for along, across in ((1, down), (down, 1)):
+            unlike = safe & mines >> along | mines & safe >> along
+            line = showing | showing << across | showing >> across
+            if unlike & (line << along | line >> 2 * along) != unlike:
+                return True
+        crossed = safe & safe >> down + 1 & mines >> 1 & mines >> down
+        crossed |= mines & mines >> down + 1 & safe >> 1 & safe >> down
+        beside = showing << 1 | showing >> 2
+        return crossed & (beside << down | beside >> 2 * down) != crossed
+
     def near(self, cells: CellSet, hops: int = 1) -> Self:
         """With only the clues that a chain of at most so many clues links to these cells."""
         spread, undecided = self.grid.spread, self.undecided

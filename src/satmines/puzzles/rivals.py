@@ -1,9 +1,11 @@
 """Rivals: the solutions of a position other than its reference. Where none differs is certain."""
 
+import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from satmines.errors import ConflictLimitError
+from satmines.errors import ConflictLimitError, MemoryLimitError
 from satmines.puzzles.grid import CellSet, bits, first
 from satmines.puzzles.position import Position
 from satmines.runtime.budget import Budget
@@ -12,6 +14,8 @@ from satmines.solvers.minicard import BareMiniCard
 # Nearly every question takes a few conflicts. One that takes this many is about counting, at
 # which clause learning is slow and the sweep is quick.
 CONFLICTS = 2_000
+_BOLD_CONFLICTS = 100
+_NEARBY = 4  # cells in each direction; on a wide board most rivals are as small as that
 
 
 class Backbone(NamedTuple):
@@ -45,10 +49,14 @@ class Rivals(BareMiniCard):
         self._mined |= {bit: -n for n, bit in enumerate(mines, len(safe) + 1)}
         self.wanted = [abs(self._mined[bit]) for bit in bits(wanted & self.cells)]
         self.prefer([-len(self.bits)] if self.bits else [])  # declares the variables
-        if total:
-            literals = list(self._mined.values())
-            self.add_at_most(literals, position.mines.bit_count())
-            self.add_at_most([-literal for literal in literals], position.safe.bit_count())
+        for literals, most in self.total_bounds() if total else ():
+            self.add_at_most(literals, most)
+
+    def total_bounds(self) -> Iterator[tuple[list[int], int]]:
+        """Literals, and the most of them that may hold."""
+        mined = [self._mined[bit] for bit in sorted(self.bits)]
+        yield mined, self.position.mines.bit_count()
+        yield [-literal for literal in mined], self.position.safe.bit_count()
 
     def sums(self) -> Iterator[tuple[list[int], int]]:
         """For each clue, the literals that put a mine beside it, and how many must hold."""
@@ -62,11 +70,21 @@ class Rivals(BareMiniCard):
             self.add_at_most(literals, need)
             self.add_at_most([-literal for literal in literals], len(literals) - need)
 
-    def exists(self, assumptions: Sequence[int]) -> bool:
-        answer = self.solve(assumptions, CONFLICTS)
-        if answer is None:
-            raise ConflictLimitError
-        return answer
+    def exists(self, assumptions: Sequence[int], conflicts: int | None, budget: Budget) -> bool:
+        """Raises ConflictLimitError after about so many conflicts, if that is a number."""
+        for spent in itertools.count(CONFLICTS, CONFLICTS):
+            budget.check()
+            if (answer := self.solve(assumptions, CONFLICTS)) is not None:
+                return answer
+            if conflicts is not None and spent >= conflicts:
+                break
+        raise ConflictLimitError
+
+    def unchanged_far_from(self, variable: int) -> list[int]:
+        near = 1 << self.bits[variable - 1]
+        for _ in range(_NEARBY):
+            near = self.position.grid.spread(near)
+        return [-abs(self._mined[bit]) for bit in bits(self.cells & ~near)]
 
     def surplus(self, model: Sequence[int]) -> int:
         differing = [literal for literal in model if literal > 0]
@@ -76,18 +94,29 @@ class Rivals(BareMiniCard):
 def backbone(position: Position, wanted: CellSet, budget: Budget, *, total: bool) -> Backbone:
     with Rivals(position, wanted, total=total) as rivals:
         rivals.add_clues()
-        try:
-            return _by_search(rivals, wanted, budget)
-        except ConflictLimitError:
+        with contextlib.suppress(ConflictLimitError):
+            return _by_search(rivals, wanted, budget, CONFLICTS)
+        with contextlib.suppress(MemoryLimitError):
             return _by_counting(position, wanted, budget, total)
+        return _by_search(rivals, wanted, budget, None)
 
 
-def _by_search(rivals: Rivals, wanted: CellSet, budget: Budget) -> Backbone:
+def _by_search(rivals: Rivals, wanted: CellSet, budget: Budget, conflicts: int | None) -> Backbone:
     certain, surpluses, left = 0, [0], list(rivals.wanted)
+    answer: bool | None = True
+    is_bold = True
     while left:
         budget.check()
-        rivals.prefer(left)  # so that one rival clears many cells
-        if rivals.exists([variable := left.pop()]):
+        variable = left.pop()
+        if is_bold:
+            # One rival that differs in many cells clears them all, but may be hard to find.
+            rivals.prefer(left)
+            answer = rivals.solve([variable], _BOLD_CONFLICTS)
+            is_bold = answer is not None
+        if not is_bold:
+            nearby = rivals.solve([*rivals.unchanged_far_from(variable), variable], CONFLICTS)
+            answer = nearby or rivals.exists([variable], conflicts, budget)
+        if answer:
             model = rivals.model()
             left = [other for other in left if model[other - 1] < 0]
             surpluses.append(rivals.surplus(model))
@@ -114,8 +143,7 @@ def one_rival(position: Position, budget: Budget) -> CellSet:
         rivals.add_clues()
         # The search leaves cells alone while it can, so it changes few.
         rivals.add_clauses([range(1, len(rivals.bits) + 1)])
-        while rivals.solve((), CONFLICTS) is None:
-            budget.check()
+        rivals.exists((), None, budget)
         model = rivals.model()
     differing = sum(1 << rivals.bits[literal - 1] for literal in model if literal > 0)
     surplus = rivals.surplus(model)

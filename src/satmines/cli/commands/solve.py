@@ -11,6 +11,7 @@ from satmines.cli.output import ANY_FORMS, form_option, output_option
 from satmines.cli.results import no_solution, solution_stream
 from satmines.cli.status import tell
 from satmines.engines.search import Search
+from satmines.formats.names import SHEET_FORM
 
 if TYPE_CHECKING:
     from satmines.formats.systems.writer import AssignmentWriter
@@ -18,8 +19,9 @@ if TYPE_CHECKING:
 
 @click.command("solve")
 @form_option(
-    [*ANY_FORMS, "competition"],
-    "The form of the solution. A system has v, which is its default, json and competition.",
+    [*ANY_FORMS, "competition", SHEET_FORM],
+    "The form of the solution. svg is a key to print. "
+    "A system has v, which is its default, json and competition.",
 )
 @output_option
 @engine_options

@@ -21,16 +21,11 @@ _MINE = (
 _CROSS = '<path d="M7 7l6 6M13 7l-6 6" stroke="#000" stroke-width="0.8"/>'
 
 
-def check_sheet_size(cells: Cells) -> None:
-    if cells.size > _MOST_CELLS:
-        size = "{}x{}".format(*cells.shape)
-        raise TooLargeError(f"a board of {size} is past a sheet's limit of {_MOST_CELLS:,} cells")
-
-
 def sheet_svg(cells: Cells, total: int | None, key: Bools | None = None) -> str:
     """With a `key`, its mines are drawn too."""
-    check_sheet_size(cells)
     rows, cols = cells.shape
+    if cells.size > _MOST_CELLS:
+        raise TooLargeError(f"{rows}x{cols} is past a sheet's limit of {_MOST_CELLS:,} cells")
     across, down = cols * _CELL, rows * _CELL
     # The words keep their size on paper, however small the cells become.
     page_across, page_down = _PAGE_MM

@@ -102,3 +102,17 @@ class SolutionWriter:
             self._stream.flush()
             self.written += count
             self.torn = False
+
+
+class KeyWriter(SolutionWriter):
+    """A solution drawn on the board's sheet, as SVG. One file holds only one."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        super().__init__("grid", stream)
+
+    def write(self, batch: Any, budget: Budget | None = None) -> None:
+        from satmines.formats.drawing.sheet import sheet_svg
+
+        for solution in batch:
+            drawn = sheet_svg(solution.board.cells, solution.board.mines, solution.mask)
+            self._send(memoryview(drawn.encode()), 1)
