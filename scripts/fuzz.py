@@ -69,7 +69,7 @@ def solver_output(data: bytes) -> None:
 
 
 def systems(data: bytes) -> None:
-    """A first byte below 4 names the format. What is read must keep its solutions as OPB."""
+    """A first byte below 5 names the format. What is read must keep its solutions as OPB."""
     import itertools
 
     import numpy as np
@@ -80,21 +80,33 @@ def systems(data: bytes) -> None:
 
     chosen = data and data[0] < len(SYSTEM_FORMATS)
     system = parse_system(data[1:], SYSTEM_FORMATS[data[0]]) if chosen else parse_system(data)
-    if 0 < system.variables <= 4:
-        encode(system, "sm-adder").write(stream := io.BytesIO(), to="opb")
-        again = parse_system(stream.getvalue())
-        for values in itertools.product((False, True), repeat=system.variables):
-            padded = np.array([*values, *[False] * (again.variables - system.variables)])
-            assert (system.violation(np.array(values)) is None) == (again.violation(padded) is None)
+    assert all(map(str.isprintable, system.notes))
+    assert all(system.described(index).isprintable() for index in range(system.constraints))
+    if not 0 < system.variables <= 4:
+        return
+    encode(system, "sm-adder").write(stream := io.BytesIO(), to="opb")
+    again = parse_system(stream.getvalue())
+    for values in map(np.array, itertools.product((False, True), repeat=system.variables)):
+        whole = system.completed(values)
+        # The export may add a variable that must be true, for the objective's constant.
+        padded = np.append(whole, np.ones(again.variables - len(whole), bool))
+        if system.violation(values) is not None:
+            assert again.violation(padded) is not None
+        elif again.variables - len(whole) <= bool(system.objective and system.objective.constant):
+            assert again.violation(padded) is None
+        if system.objective is not None:
+            sign = -1 if system.objective.maximize else 1
+            assert again.objective.value(padded) == sign * system.objective.value(whole)
 
 
 def assignments(data: bytes) -> None:
     from satmines.api import check
     from satmines.formats.systems.reader import parse_system
 
+    system = parse_system((b"p cnf 3 1\n1 -2 0", b"1 x0 1 x1 1 pear >= 1 ;")[len(data) % 2])
     stdin, sys.stdin = sys.stdin, io.TextIOWrapper(io.BytesIO(data))
     try:
-        check(parse_system(b"p cnf 3 1\n1 -2 0"), "-")
+        check(system, "-")
     finally:
         sys.stdin = stdin
 

@@ -1,17 +1,30 @@
 """Counts in decimal. They can be longer than Python agrees to print."""
 
+from collections.abc import Callable
+from typing import Any
+
 from satmines.errors import plural
 
 _SHORT_BITS = 2000  # 602 digits, under the lowest limit that Python can be set to
+_BITS_AT_ONCE = 1 << 23  # these take a few tenths of a second
 _LONGEST_IN_FULL = 15  # digits; a longer number is not read at a glance
 
 
-def decimal(number: int) -> str:
+def decimal(number: int, check: Callable[[], None] = lambda: None) -> str:
+    """A number of millions of digits takes seconds, so `check` is called along the way."""
     if number.bit_length() <= _SHORT_BITS:
         return str(number)
     import gmpy2
 
-    return str(gmpy2.mpz(number).digits())
+    def digits(part: Any) -> str:
+        if part.bit_length() <= _BITS_AT_ONCE:
+            return str(part.digits())
+        check()
+        low_digits = part.num_digits() // 2
+        high, low = divmod(part, gmpy2.mpz(10) ** low_digits)
+        return digits(high) + digits(low).zfill(low_digits)
+
+    return "-" * (number < 0) + digits(abs(gmpy2.mpz(number)))
 
 
 def solutions_in_brief(number: int) -> str:

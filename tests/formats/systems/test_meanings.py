@@ -278,7 +278,7 @@ def test_solutions_give_names_and_only_the_shown_variables():
     assert written("competition", [[0, 1]], None, (1, 3)) == "s SATISFIABLE\nv -x1 x3\n"
 
 
-@pytest.mark.parametrize("count", [0, 99_999, 100_000, 200_001])
+@pytest.mark.parametrize("count", [0, 99_999, 100_000, 1_000_001])
 def test_long_solutions_are_written_in_pieces(count):
     values = np.random.default_rng(count).random(count) < 0.5
     solution = Assignment(values)

@@ -53,9 +53,7 @@ def read(data: bytes, name: str, format: str) -> System:
     if top is not None:
         costs = [HARD if cost >= top else cost for cost in costs]
     if max(costs, default=0) > 0:
-        collector.notes.append(
-            f"{name}: the soft clauses are the objective, and {OBJECTIVE_IGNORED}"
-        )
+        collector.notes.append(f"{name}: the soft clauses need not hold, as {OBJECTIVE_IGNORED}")
     return softened(collector.system(variables, projection=projection), costs)
 
 

@@ -95,7 +95,17 @@ class AssignmentWriter(SolutionWriter):
     def _long_line(self, values: Bools) -> Iterator[bytes]:
         yield b"v"
         for start, stop in _blocks(len(values)):
-            literals = _signed(values[None, start:stop], self._words(start, stop))
+            if self._keys is not None or not start:
+                literals = _signed(values[None, start:stop], self._words(start, stop))
+            else:
+                # From one block to the next only the signs and the leading digits change.
+                leading = f"{self._prefix}{(start + 1) // _BLOCK}".encode()
+                if literals.shape[1:] != (2 + len(leading) + _BLOCK_DIGITS,):
+                    literals = _numbered_block(len(leading))
+                literals = literals[: stop - start]
+                literals[:, 1] = ~values[start:stop] * np.uint8(ord("-"))
+                for column, byte in enumerate(leading, 2):
+                    literals[:, column] = byte
             yield literals.tobytes().replace(b"\0", b"")
 
     def _long_json(self, values: Bools) -> Iterator[bytes]:
@@ -121,12 +131,10 @@ class AssignmentWriter(SolutionWriter):
         return _table([word.encode() for word in words])
 
     def _words(self, start: int, stop: int) -> Characters:
-        """A row of bytes for each variable of a block, padded with NULs."""
+        """A row of bytes for each variable, padded with NULs. Numbers start from 1."""
         if self._keys is not None:
             return self._key_words[start:stop]
-        high, low = divmod(start + 1, _BLOCK)
-        endings = _padded_numbers()[low : low + stop - start] if high else _first_numbers(stop)
-        return np.hstack([_repeated(f"{self._prefix}{high or ''}".encode(), stop - start), endings])
+        return _first_numbers(self._prefix, stop)
 
 
 def _blocks(count: int) -> Iterator[tuple[int, int]]:
@@ -154,10 +162,10 @@ def _table(words: list[bytes]) -> Characters:
 
 
 @cache
-def _first_numbers(count: int) -> Characters:
-    return _table([b"%d" % number for number in range(1, count + 1)])
+def _first_numbers(prefix: str, count: int) -> Characters:
+    return _table([f"{prefix}{number}".encode() for number in range(1, count + 1)])
 
 
-@cache
-def _padded_numbers() -> Characters:
-    return _table([b"%0*d" % (_BLOCK_DIGITS, number) for number in range(_BLOCK)])
+def _numbered_block(leading: int) -> Characters:
+    """For each variable: a space, room for its sign and its leading digits, and the last digits."""
+    return _table([b"%*b%0*d" % (2 + leading, b"", _BLOCK_DIGITS, low) for low in range(_BLOCK)])
