@@ -12,15 +12,16 @@ _KINDS = {"dimacs": b"cnf", "knf": b"knf", "cnf+": b"cnf+", "wcnf": b"wcnf"}
 _NUMBER = rb"[-+]?\d{1,%d}+" % MAX_WEIGHT_DIGITS
 _COST = rb"h|\+?\d{1,%d}+" % MAX_WEIGHT_DIGITS
 _END = rb"(?<!\S)0(?!\S)"
+_SURELY_TERMS = rb"(?:-?+[1-9]\d*+ )*+"  # spares most terms a search for the end at each character
 # Each has the groups: where it starts, KNF's bound, the terms, and CNF+'s relation and bound.
 # The first group also holds what stands before the terms in CNF+ and in WCNF.
 _CONSTRAINTS = {
-    "dimacs": rb"\s*+()()([-+\d\s]*?)%b()()" % _END,
-    "knf": rb"\s*+()(?:k\s++(%b)(?=\s))?([-+\d\s]*?)%b()()" % (_NUMBER, _END),
+    "dimacs": rb"\s*+()()(%b[-+\d\s]*?)%b()()" % (_SURELY_TERMS, _END),
+    "knf": rb"\s*+()(?:k\s++(%b)\s)?(%b[-+\d\s]*?)%b()()" % (_NUMBER, _SURELY_TERMS, _END),
     "cnf+": rb"\s*+(w?)()([-+\d \t*]*?)(?:%b|([<>])=[ \t]*+(%b)(?=[ \t]*+(?:\n|\Z)))"
     % (_END, _NUMBER),
     # One to a line: after a lost 0, the next clause's weight would pass for a literal.
-    "wcnf": rb"\s*+(%b)(?=[ \t])()([-+\d \t]*?)%b()()" % (_COST, _END),
+    "wcnf": rb"\s*+(%b)[ \t]()(%b[-+\d \t]*?)%b()()" % (_COST, _SURELY_TERMS, _END),
 }
 _COMMENT = re.compile(rb"\n[ \t]*+[cC].*")
 _HEADER = re.compile(rb"\s*+(p)[ \t]++(\S*+)(.*)")
@@ -78,6 +79,7 @@ def _read_header(
 def _read_batch(collector: Collector, position: int, format: str, costs: list[int]) -> int:
     rows, match = collector.rows, re.compile(_CONSTRAINTS[format]).match
     offsets, stop = [], position + BATCH_BYTES
+    literals, weights = rows.literals, rows.weights
     while position < stop and (found := match(collector.data, position)):
         opening, at_least, terms, relation, bound = found.groups()
         words = terms.split()
@@ -86,18 +88,18 @@ def _read_batch(collector: Collector, position: int, format: str, costs: list[in
                 pairs = [word.split(b"*") for word in words]
                 if not relation or any(len(word) > MAX_WEIGHT_DIGITS for word in words):
                     raise ValueError
-                rows.weights += [int(weight) for weight, _ in pairs]
-                rows.literals += [int(literal) for _, literal in pairs]
+                weights += [int(weight) for weight, _ in pairs]
+                literals += [int(literal) for _, literal in pairs]
             else:
-                rows.literals += map(int, words)
-                rows.weights += [1] * len(words)
+                literals += map(int, words)
+                weights += [1] * len(words)
                 if opening:
                     costs.append(HARD if opening == b"h" else int(opening))
         except ValueError:
             raise _fault(collector, position, format) from None
         rows.lengths.append(len(words))
         rows.relations.append(AT_MOST if relation == b"<" else AT_LEAST)
-        rows.bounds.append(int(at_least or bound or 1))
+        rows.bounds.append(int(at_least or bound) if at_least or bound else 1)
         offsets.append(found.start(1))
         position = found.end()
     rows.lines += collector.lines_at(offsets)
