@@ -3,7 +3,7 @@
     python scripts/differential.py --boards 100000 --jobs 2
     python scripts/differential.py --kind systems      # linear constraints, with awkward weights
     python scripts/differential.py --kind patterned    # against CP-SAT and the sweep
-    python scripts/differential.py --kind refuted      # proofs, checked by VeriPB
+    python scripts/differential.py --kind proofs       # proofs, checked by VeriPB
 
 Each small board meets the auto and sweep engines, count, analyze and sample, and takes its turn of
 the recipe x solver pairs. A third also meet a random recipe. Another third, and all with no
@@ -250,7 +250,7 @@ def results_of(work, chunks, jobs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument(
-        "--kind", choices=["small", "systems", "patterned", "refuted"], default="small"
+        "--kind", choices=["small", "systems", "patterned", "proofs"], default="small"
     )
     parser.add_argument("--boards", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
@@ -271,10 +271,14 @@ def main():
         import random_systems
 
         work = functools.partial(random_systems.try_systems, seed=options.seed)
-    elif options.kind != "small":
+    elif options.kind == "proofs":
+        import random_proofs
+
+        work = functools.partial(random_proofs.try_proofs, seed=options.seed)
+    elif options.kind == "patterned":
         import larger_boards
 
-        work = functools.partial(larger_boards.try_boards, seed=options.seed, kind=options.kind)
+        work = functools.partial(larger_boards.try_boards, seed=options.seed)
     tally, failed = Counter(), 0
     for counts, failures in results_of(work, chunks, options.jobs):
         tally.update(counts)

@@ -1,25 +1,18 @@
 """The differential test's boards that are too large for brute force. See differential.py.
 
-`patterned` holds the engine and the default formula against CP-SAT and the sweep. `refuted` has
-VeriPB check a proof of each board, which needs no second opinion.
+`patterned` holds the engine and the default formula against CP-SAT and the sweep.
+`unsolvable_board` makes those for random_proofs.py.
 """
 
 import contextlib
 import random
-import re
-import subprocess
-import tempfile
 from collections import Counter
-from pathlib import Path
-from unittest import mock
 
 import numpy as np
 
 import satmines
 from satmines import CLOSED, FLAG, SAFE, Board
-from satmines.engines.auto import meeting, steering
 from satmines.engines.auto.totals import allowed_totals, total_bound
-from satmines.proofs import bounds
 from satmines.runtime.budget import Budget
 
 SECONDS = 5  # for each contestant; one that needs more has no say
@@ -144,50 +137,17 @@ def unsolvable_board(rng):
             return Board(cells, rng.choice(gaps or past))
 
 
-def idle(*_, **__):
-    yield 0
-
-
-# On small boards the first method nearly always wins. With it held back, the others get to prove.
-HANDICAPS = [
-    [],
-    [(steering._Steering, "sweep", idle)],
-    [(steering._Steering, name, idle) for name in ("sweep", "pump", "bound")],
-    [(meeting, name, idle) for name in ("meet_in_patches", "_by_rounding", "_at_once")],
-    [(bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
-]
-
-
-def refuted(rng, tally):
-    yield (board := unsolvable_board(rng))
-    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-        for change in rng.choices(HANDICAPS, [6, 1, 1, 1, 1])[0]:
-            stack.enter_context(mock.patch.object(*change))
-        formula, proof = Path(folder, "sums.opb"), Path(folder, "proof.pbp")
-        if satmines.solve(board, proof=proof, proof_format="veripb", timeout=60):
-            raise AssertionError("it found a solution")
-        satmines.encode(board, "native").write(formula, to="opb")
-        checked = subprocess.run(["veripb", formula, proof], capture_output=True, text=True)
-        if "s VERIFIED UNSATISFIABLE" not in checked.stdout:
-            raise AssertionError(f"VeriPB says: {checked.stdout[-300:]}{checked.stderr[-300:]}")
-        steps = set(re.findall("^% (.*)", proof.read_text(), re.MULTILINE))
-        tally.update(f"step: {step}" for step in steps or ["unit propagation alone"])
-
-
-KINDS = {"patterned": patterned, "refuted": refuted}
-
-
-def try_boards(numbers, seed, kind):
+def try_boards(numbers, seed):
     tally, failures = Counter(), []
     for number in numbers:
         tally["boards"] += 1
-        trial = KINDS[kind](random.Random(f"{seed}/{number}"), tally)
+        trial = patterned(random.Random(f"{seed}/{number}"), tally)
         board = next(trial)
         try:
             next(trial, None)
         except Exception as error:
             failures.append(
-                f"FAILED {kind}\n{type(error).__name__}: {error}\n{board}\n"
-                f"replay with: --kind {kind} --seed {seed} --first {number} --boards 1\n"
+                f"FAILED patterned\n{type(error).__name__}: {error}\n{board}\n"
+                f"replay with: --kind patterned --seed {seed} --first {number} --boards 1\n"
             )
     return tally, failures

@@ -5,6 +5,7 @@ They all take `timeout`, in seconds, and raise `LimitError` when that or another
 """
 
 import operator
+import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
@@ -181,6 +182,7 @@ def check(
     *,
     complete: bool = False,
     form: str | None = None,
+    proof: PathLike | None = None,
     timeout: float | None = None,
     memory: int = DEFAULT_MEMORY_MB,
     progress: Progress | None = None,
@@ -188,12 +190,15 @@ def check(
     """Whether these solutions are right and all differ; with `complete`, also that none is missing.
 
     They are a file's, in the form `form`, or else each is a `Solution` or its mines' places from 0,
-    or an `Assignment` or its literals.
+    or an `Assignment` or its literals. If the list is complete, the file `proof` gets a proof
+    that refutes the `native` formula with these solutions excluded.
     """
-    from satmines.engines import checking
+    from satmines.engines.certificates import check_list
+    from satmines.engines.checking import claims_of
 
-    claims = checking.claims_of(_problem(problem), solutions, form)
-    return checking.check(problem, claims, complete, Budget(timeout, memory, progress))
+    claims = claims_of(_problem(problem), solutions, form)
+    inputs = [solutions] if isinstance(solutions, str | os.PathLike) else []
+    return check_list(problem, claims, complete, Budget(timeout, memory, progress), proof, inputs)
 
 
 def optimize(
@@ -203,23 +208,26 @@ def optimize(
     solver: str | None = None,
     recipe: "RecipeLike | None" = None,
     max_clauses: int | None = DEFAULT_MAX_CLAUSES,
+    proof: PathLike | None = None,
     timeout: float | None = None,
     memory: int = DEFAULT_MEMORY_MB,
     progress: Progress | None = None,
 ) -> "Optimum | None":
     """The best solution, or None if there is none.
 
-    At a limit it gives the best so far, whose `optimal` is false. LimitError if there is none yet.
+    At a limit it gives the best so far, whose `optimal` is false. LimitError if there is none yet,
+    or if `proof` names a file, which gets a VeriPB proof of the optimum.
     """
     from satmines.engines.optimization import improvements
 
-    search, best = make_search(engine, solver, recipe, max_clauses), None
+    proof_format = PROOF_FORMATS[0] if proof is None else "veripb"
+    search, best = make_search(engine, solver, recipe, max_clauses, proof, proof_format), None
     system, budget = with_objective(_problem(system)), Budget(timeout, memory, progress)
     try:
         for found in improvements(system, search, budget):
             best = found
     except LimitError:
-        if best is None:
+        if best is None or proof is not None:
             raise
     return best
 
@@ -229,14 +237,22 @@ def encode(
     recipe: RecipeLike = "auto",
     *,
     max_clauses: int | None = DEFAULT_MAX_CLAUSES,
+    exclude: "PathLike | Iterable[Any] | None" = None,
+    proof: PathLike | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> "Formula":
-    """The formula by a `Recipe`, the name of a shipped one, or a TOML file."""
-    from satmines.compiler.formula import compile_problem
+    """The formula by a `Recipe`, the name of a shipped one, or a TOML file.
+
+    It has a blocking clause for each of the solutions in `exclude`, given as to `check`. The file
+    `proof` gets a VeriPB proof that each clause follows from the problem.
+    """
+    from satmines.engines.certificates import encoded
 
     budget = Budget(timeout, progress=progress)
-    return compile_problem(_problem(board), _recipe(recipe), budget, max_clauses=max_clauses)
+    return encoded(
+        _problem(board), _recipe(recipe), budget, max_clauses, exclude=exclude, proof=proof
+    )
 
 
 def with_objective(problem: "Board | System", name: str = "Board") -> "System":
@@ -294,16 +310,6 @@ def _check_proof(search: Search) -> None:
         )
     if search.proof is not None and search.blocking not in (None, "all"):
         raise InputError("a proof needs the blocking clause 'all'")
-    if not search.proves_by_cutting_planes:
-        return
-    has_formula = search.blocking or (
-        search.recipe is not None and search.recipe != _recipe("native")
-    )
-    if search.engine != "auto" or has_formula or not search.solver.incremental:
-        raise InputError(
-            "a VeriPB proof comes from the auto engine, and is about the board's plain sums",
-            "leave out the engine, the solver and the recipe options, or use the format drat",
-        )
 
 
 def sample_batches(board: "Board | System", n: int, seed: int, budget: Budget) -> Iterator[Any]:

@@ -9,7 +9,6 @@ from satmines.cnf.sink import Sink
 from satmines.compiler.registry import find_encoder
 from satmines.derivations import meanings
 from satmines.derivations.log import Inequality, Log
-from satmines.derivations.normal_forms import refute_by_divisibility
 from satmines.derivations.scripts import Recorder
 
 ACCEPTED = "s VERIFIED NO CONCLUSION"
@@ -38,21 +37,22 @@ def random_row(rng, longest):
 
 def verdict(folder, encoding, weights, relation, bound, spoil=list):
     inputs = list(range(1, len(weights) + 1))
-    lower, upper = Inequality(inputs, weights, bound), Inequality.at_most(inputs, weights, bound)
-    sides = {">=": [lower], "<=": [upper], "=": [lower, upper]}[relation]
+    sides = [Inequality(inputs, weights, bound), Inequality.at_most(inputs, weights, bound)]
+    shape = weights, relation == "=", bound
+    if relation == ">=":
+        sides, shape = sides[::-1], ([-weight for weight in weights], False, -bound)
     sink = Sink(len(inputs))
-    sink.proof = recorder = Recorder(sides)
+    sink.proof = recorder = Recorder(*shape)
     find_encoder(encoding).add(inputs, relation, bound, sink, weights)
     formula = sink.constraints()
-    if formula.is_refuted and relation == "=":
-        refute_by_divisibility(recorder.log, recorder.sides)
     terms = " ".join(f"{weight:+} x{x}" for x, weight in zip(inputs, weights, strict=True))
     (folder / "row.opb").write_text(f"{terms} {relation} {bound} ;\n")
     with (folder / "proof").open("w") as stream:
         log = Log(stream.write, lambda x: f"x{x}" if x > 0 else f"~x{-x}")
         log.line("pseudo-Boolean proof version 3.0")
-        if script := recorder.script():
-            script.write(log, [log.recall(side) for side in sides], range(formula.variables + 1))
+        if script := recorder.script(formula.is_refuted):
+            ids = [log.recall(side) for side in sides[relation != "=" :]]
+            script.write(log, ids, range(formula.variables + 1))
         for clause in spoil(formula.clauses()):
             log.propagate(clause)
         log.line("output NONE; conclusion NONE; end pseudo-Boolean proof;")

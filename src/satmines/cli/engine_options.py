@@ -1,7 +1,6 @@
 """The options that choose an engine and a solver."""
 
 import functools
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -9,10 +8,10 @@ import click
 
 from satmines.api import make_search
 from satmines.cli.output import PATH
+from satmines.cli.proofs import keep_apart
 from satmines.cli.recipe_options import RecipeChoice, recipe_options
 from satmines.cli.status import tell
 from satmines.engines import ENGINES, PROOF_FORMATS
-from satmines.errors import InputError
 from satmines.solvers.choice import solver_names
 
 
@@ -48,14 +47,14 @@ def engine_options(command: Callable[..., None]) -> Callable[..., None]:
         "--proof",
         metavar="FILE",
         type=PATH,
-        help="Write a proof that there is no solution, or none but those listed.",
+        help="Write a proof that there is no solution, or no other or better one.",
     )
     @click.option(
         "--proof-format",
         type=click.Choice(PROOF_FORMATS),
         default=PROOF_FORMATS[0],
         help="drat is about the formula that encode writes, and selects the sat engine. veripb is "
-        "about the board's plain sums: encode --recipe native --to opb.",
+        "about an OPB file as it stands, or else about encode --recipe native --to opb.",
     )
     @recipe_options
     @functools.wraps(command)
@@ -63,9 +62,9 @@ def engine_options(command: Callable[..., None]) -> Callable[..., None]:
         chosen = recipe.load() if recipe.options else None
         own = {name: others.pop(name, None) for name in ("proof", "proof_format", "blocking")}
         search = make_search(engine, solver, chosen, recipe.max_clauses, **own)
-        proof, output = search.proof, others["output"]
-        if proof and output and os.path.realpath(proof) == os.path.realpath(output):
-            raise InputError.at(str(proof), None, "--proof and -o name the same file")
+        # A translation is written before the answer is known. Any other proof replaces it.
+        is_early = search.proves_by_cutting_planes and not search.proves_by_reasons
+        keep_apart(search.proof, others["output"], both_written=is_early)
         command(search=search._replace(not_overwritten=recipe.files, warn=_warn), **others)
 
     return with_search

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -126,6 +126,15 @@ class Constraints:
     def native(self) -> bool:
         return any(block.bounds is not None for block in self.blocks)
 
+    def excluding(self, solutions: Bools) -> "Constraints":
+        """With a blocking clause for each row of values of the first variables."""
+        if len(solutions) and not solutions.shape[1]:  # some tools misread an empty clause
+            new = self.variables + 1
+            return Constraints(new, (*self.blocks, Block.of_lists([[new], [-new]])), True)
+        step = BLOCK_ROWS // (solutions.shape[1] + 1) + 1
+        parts = (solutions[start : start + step] for start in range(0, len(solutions), step))
+        return replace(self, blocks=(*self.blocks, *map(blocking_clauses, parts)))
+
     def clauses(self) -> Iterator[list[int]]:
         return chain.from_iterable(b.lists() for b in self.blocks if b.bounds is None)
 
@@ -172,6 +181,12 @@ def flat_blocks(flat: Ints) -> tuple[Block, ...]:
         return (Block(flat),)
     cuts = np.flatnonzero(flat == 0)[BLOCK_ROWS - 1 : -1 : BLOCK_ROWS] + 1
     return tuple(map(Block, np.split(flat, cuts)))
+
+
+def blocking_clauses(solutions: Bools) -> Block:
+    """For each row of values of the first variables, the clause that some variable differs."""
+    variables = np.arange(1, solutions.shape[1] + 1, dtype=np.int32)
+    return Block.of_rows(np.where(solutions, -variables, variables))
 
 
 def negated(literals: Iterable[int]) -> list[int]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,6 +23,9 @@ from satmines.rows.main_row import main_as_rows
 from satmines.rows.model import UNKNOWN, Rows
 from satmines.runtime.budget import Budget
 
+if TYPE_CHECKING:
+    from satmines.derivations.log import Log
+
 
 @dataclass(frozen=True, eq=False)
 class Assembly:
@@ -37,6 +41,7 @@ def assemble(
     max_clauses: int | None,
     form: str = "dimacs",
     define: bool = False,
+    log: "Log | None" = None,
 ) -> Assembly:
     """What the format `form` can hold stays native. `define` makes `auto` parsimonious.
 
@@ -47,7 +52,7 @@ def assemble(
     if rows.grid is not None:  # the rows are of a few kinds, so their size is soon known
         estimate.check()
     sink = Sink(len(rows.values), budget, clause_limit(max_clauses), partial(_exact_counts, rows))
-    copier = Copier(sink)
+    copier = Copier(sink, log)
     try:
         fixed = np.flatnonzero(rows.values != UNKNOWN)
         sink.add_clauses(np.where(rows.values[fixed], fixed + 1, -fixed - 1)[:, None])
@@ -77,7 +82,10 @@ def _add_rows(reduction: Reduction, choice: Choice, sink: Sink, copier: Copier) 
     is_grouped = (rows.lower == rows.upper) & rows.is_count & (rows.sizes <= SHORT_ROW)
     is_grouped &= not reduction.is_as_written
     copier.origin = int(rows.origins[is_grouped.argmax()]) if len(rows) else -1
-    for literals, need, _ in count_groups(rows if is_grouped.all() else rows.with_rows(is_grouped)):
+    grouped = rows if is_grouped.all() else rows.with_rows(is_grouped)
+    if copier.log:  # only the copier knows which row each copy is for
+        copier.add(grouped.with_rows(np.lexsort((grouped.sizes, grouped.lower))), choice.for_row)
+    for literals, need, _ in () if copier.log else count_groups(grouped):
         inputs = range(1, literals.shape[1] + 1)
         template = Sink(len(inputs), sink.budget, int(sink.room))
         encoder = choice.for_row(Linear.unweighted(inputs, need, exact=True))
@@ -93,12 +101,18 @@ def _add_main_row(reduction: Reduction, choice: Choice, sink: Sink, copier: Copi
     lower, upper, copier.origin = int(row.lower[0]), int(row.upper[0]), int(row.origins[0])
     is_exact_count = row.weights is None and lower == upper
     is_trivial = not (upper > row.least[0] and lower < row.most[0])
+    if copier.log:
+        from satmines.derivations.meanings import Meanings
+        from satmines.rows.reasons import sides
+
+        sink.proof = Meanings(copier.log, sides(row, 0))
     if not is_trivial and (encode := reading_rows(encoder)):
         encode(reduction.rows, reduction.order, sink)
     elif is_exact_count:
         encoder.add_exactly((reduction.order + 1).tolist(), upper, sink)
     else:
         copier.add(row, choice.for_long_row)
+    sink.proof = None
     return encoder
 
 

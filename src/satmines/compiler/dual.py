@@ -16,12 +16,12 @@ from satmines.compiler.structured.tree import Node, balanced, exact_tree, leaf
 from satmines.rows.components import component_of, row_labels, variable_labels
 from satmines.rows.duality import SMALL_SCALES, Combination, combine, fine_scale
 from satmines.rows.model import UNKNOWN, Rows, typical_point
+from satmines.rows.reasons import multiples
 from satmines.rows.relaxation import Relaxation, is_fractional
 from satmines.runtime.arrays import Bools, Floats, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import finish, within
-from satmines.sweep.bitsets import listed, lowest
-from satmines.sweep.decomposition import top_down
+from satmines.sweep.bitsets import listed
 
 # Most relaxations take a fifth of this. One that is cut short gives weights that leave more slack.
 _WORK_PER_ROW = 300
@@ -41,6 +41,9 @@ class _Side(NamedTuple):
 def encode(rows: Rows, variables: Ints, sink: Sink) -> None:
     rows = rows.with_rows((rows.lower == rows.upper) & rows.is_count)
     side = _nearer_side(rows, len(variables), sink.budget)
+    if sink.proof:
+        sink.proof.log.comment("reduced costs")
+        sink.proof.log.add_up(multiples(rows, side.fine.multipliers, side.fine.scale))
     if side.fine.slack < 0:
         sink.add_clause([])
         return
@@ -49,7 +52,8 @@ def encode(rows: Rows, variables: Ints, sink: Sink) -> None:
     labels = row_labels(rows)
     label_of = variable_labels(rows, labels, of_free=len(labels))
     trees = _exact_trees(rows, labels, label_of[side.fractional], sink.budget)
-    rest = _coarse(rows, side, ~np.isin(labels, list(trees)), ~np.isin(label_of, list(trees)))
+    kept = ~np.isin(labels, list(trees))
+    rest = _coarse(rows, side, kept, ~np.isin(label_of, list(trees)))
     rest = _without_fixed(rest, side.fine)
     left = np.flatnonzero(rest.weights)
     left = left[np.argsort(label_of[left], kind="stable")]
@@ -57,7 +61,10 @@ def encode(rows: Rows, variables: Ints, sink: Sink) -> None:
     slack = rest.slack - sum(_rescale(tree, rest.scale) for tree in trees.values())
     assert rows.main is not None
     room = abs(rest.scale) * (rows.main.upper - rows.main.lower)
-    encode_tree(balanced([*trees.values(), *leaves], sink.budget), slack - room, slack, sink)
+    ways = (-1, 1) if sink.proof else ()
+    reasons = [multiples(rows.with_rows(kept), n * rest.multipliers, n * rest.scale) for n in ways]
+    root = balanced([*trees.values(), *leaves], sink.budget)
+    encode_tree(root, slack - room, slack, sink, reasons)
 
 
 def _nearer_side(rows: Rows, size: int, budget: Budget) -> _Side:
@@ -109,13 +116,10 @@ def _exact_trees(rows: Rows, labels: Ints, wanted: Ints, budget: Budget) -> dict
 
 def _rescale(root: Node, scale: int) -> int:
     """Multiply the tree by `scale`. A negative one counts safe cells, and a constant is left."""
-    if not root.counts:
-        return 0
-    nodes = list(top_down(root))
+    nodes = root.with_all_below()
     size: dict[Node, int] = {}
     for node in reversed(nodes):
-        own = 1 if node.literal else lowest(node.counts)
-        size[node] = sum(size[child] for child in node.children) if node.children else own
+        size[node] = 1 if node.literal else sum(size[part] for part in node.parts)
     for node in nodes:
         counts = listed(node.counts)
         if scale < 0:

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES, Constraints
@@ -17,10 +18,12 @@ from satmines.model.board import Board
 from satmines.rows.main_row import folded
 from satmines.rows.model import Rows
 from satmines.rows.problems import Problem, problem_of
+from satmines.runtime.arrays import Bools
 from satmines.runtime.budget import Budget
 from satmines.runtime.files.output import open_output
 
 if TYPE_CHECKING:
+    from satmines.derivations.log import Log
     from satmines.model.system import System
 
 
@@ -35,6 +38,7 @@ class Formula:
     _form: str  # the format that it was built for
     _max_clauses: int | None  # the caller's limits, which hold for `write` too
     _timeout: float | None
+    _excluded: Bools | None = None  # solutions, which each have a blocking clause
 
     @property
     def board(self) -> Any:
@@ -48,9 +52,10 @@ class Formula:
 
     system, cells = board, inputs
 
-    @property
+    @cached_property
     def constraints(self) -> Constraints:
-        return self._assembly.constraints
+        constraints = self._assembly.constraints
+        return constraints if self._excluded is None else constraints.excluding(self._excluded)
 
     @property
     def variables(self) -> int:
@@ -106,9 +111,13 @@ class Formula:
             formula = _assembled(
                 self._problem, self.reduction, self.recipe, budget, self._max_clauses, to
             )
+            formula = replace(formula, _excluded=self._excluded)
         if formula.constraints.native or (formula.recipe.native and self.reduction.rows.grid):
             require_native(to)
-        legend = Legend(self.board, formula._described(), projection)
+        problem = self.board
+        if self._excluded is not None and to != "wcnf" and not isinstance(problem, Board):
+            problem = replace(problem, objective=None)  # with one, VeriPB takes no UNSAT
+        legend = Legend(problem, formula._described(), projection)
         chunks = find_form(to).chunks(formula.constraints, legend)
         if isinstance(target, str | os.PathLike):
             with open_output(os.fspath(target)) as stream:
@@ -136,24 +145,32 @@ def compile_problem(
     max_clauses: int | None = DEFAULT_MAX_CLAUSES,
     form: str = "dimacs",
     define: bool = False,
+    log: "Log | None" = None,
 ) -> Formula:
     """A formula whose models, on variables 1..n, are exactly the problem's solutions.
 
-    What the format `form` can hold stays native. `define` makes `auto` parsimonious.
+    What the format `form` can hold stays native. `define` makes `auto` parsimonious. After the
+    steps that go to `log`, each clause follows by unit propagation, but for a shuffle's new names.
     """
     problem = problem_of(given)
-    reduction = reduce_rows(problem.rows(), recipe, budget)
-    return _assembled(problem, reduction, recipe, budget, max_clauses, form, define)
+    reduction = reduce_rows(
+        problem.rows().numbered() if log else problem.rows(), recipe, budget, log
+    )
+    return _assembled(problem, reduction, recipe, budget, max_clauses, form, define, log)
 
 
 def auto_constraints(
-    rows: Rows, budget: Budget, max_clauses: int | None = DEFAULT_MAX_CLAUSES, define: bool = False
+    rows: Rows,
+    budget: Budget,
+    max_clauses: int | None = DEFAULT_MAX_CLAUSES,
+    define: bool = False,
+    log: "Log | None" = None,
 ) -> Constraints:
     """For the engines, whose choice of the main row need not be the compiler's."""
     recipe = load_recipe(DEFAULT_RECIPE)
-    reduction = reduce_rows(rows if rows.grid else folded(rows), recipe, budget)
+    reduction = reduce_rows(rows if rows.grid else folded(rows), recipe, budget, log)
     try:
-        return assemble(reduction, recipe, budget, max_clauses, define=define).constraints
+        return assemble(reduction, recipe, budget, max_clauses, define=define, log=log).constraints
     except RowError as blamed:
         raise blamed.args[0] from None
 
@@ -166,11 +183,12 @@ def _assembled(
     max_clauses: int | None,
     form: str,
     define: bool = False,
+    log: "Log | None" = None,
 ) -> Formula:
     if reduction.rows.grid is not None:  # any native format holds all of a board's sums
         recipe = recipe_for(form, recipe)
     with RowError.located_in(problem):
-        assembly = assemble(reduction, recipe, budget, max_clauses, form, define)
+        assembly = assemble(reduction, recipe, budget, max_clauses, form, define, log)
     return Formula(recipe, reduction, problem, assembly, form, max_clauses, budget.timeout)
 
 

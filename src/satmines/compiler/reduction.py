@@ -1,6 +1,7 @@
 """What is left to encode once a recipe's presolve, cover and order have had their say."""
 
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from satmines.rows.order import by_component
 from satmines.rows.presolve import presolve
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
+
+if TYPE_CHECKING:
+    from satmines.derivations.log import Log
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,13 @@ class Reduction:
     is_as_written: bool = False  # then no row is the main one, and all are encoded alike
 
 
-def reduce_rows(whole: Rows, recipe: Recipe, budget: Budget) -> Reduction:
+def reduce_rows(whole: Rows, recipe: Recipe, budget: Budget, log: "Log | None" = None) -> Reduction:
+    """With a log, the rows have `ids`, and each reduction gives its reasons."""
     nothing = np.zeros(0, np.intp)
     if whole.grid is None and not (recipe.presolve or recipe.cover):
         ranks = variable_ranks(whole, recipe.order, recipe.seed, budget)
         return Reduction(sorted_rows(whole, ranks), nothing, is_as_written=True)
-    rows = presolve(whole, budget) if recipe.presolve else whole
+    rows = presolve(whole, budget, log) if recipe.presolve else whole
     if rows.plainly_impossible:
         return Reduction(whole.refuted(), nothing)
     removed = Removed(int(np.count_nonzero(rows.values != UNKNOWN)), len(whole) - len(rows))
@@ -53,7 +58,7 @@ def reduce_rows(whole: Rows, recipe: Recipe, budget: Budget) -> Reduction:
         from satmines.rows.cover import cover, covered
 
         budget.check()
-        rows = covered(rows, cover(rows))
+        rows = covered(rows, cover(rows), log)
     assert rows.main is not None
     left = order[rows.main.weights[order] != 0]
     known = main.upper - rows.main.upper

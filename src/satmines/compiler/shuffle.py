@@ -12,16 +12,22 @@ from satmines.runtime.budget import Budget
 
 def shuffled(constraints: Constraints, cells: int, seed: int, budget: Budget) -> Constraints:
     """The same formula to a reader of variables 1..cells, and a different one to a solver."""
-    # The legacy generator is the one whose stream numpy promises to keep.
-    random = np.random.RandomState(divmod(seed, 1 << 32))
-    table = np.arange(constraints.variables + 1, dtype=np.int32)
-    auxiliary = table[cells + 1 :]
-    random.shuffle(auxiliary)
-    auxiliary[random.random_sample(len(auxiliary)) < 0.5] *= -1
+    table, random = renaming(constraints.variables, cells, seed)
     kinds = sorted({block.kind for block in constraints.blocks})
     groups = ([block for block in constraints.blocks if block.kind == kind] for kind in kinds)
     mixed = (block for group in groups for block in _mixed(group, random, budget))
     return replace(constraints, blocks=tuple(block.renamed(table) for block in mixed))
+
+
+def renaming(variables: int, cells: int, seed: int) -> tuple[Ints, np.random.RandomState]:
+    """The literal that each variable becomes, and the generator as that leaves it."""
+    # The legacy generator is the one whose stream numpy promises to keep.
+    random = np.random.RandomState(divmod(seed, 1 << 32))
+    table = np.arange(variables + 1, dtype=np.int32)
+    auxiliary = table[cells + 1 :]
+    random.shuffle(auxiliary)
+    auxiliary[random.random_sample(len(auxiliary)) < 0.5] *= -1
+    return table, random
 
 
 def _mixed(blocks: list[Block], random: np.random.RandomState, budget: Budget) -> Iterator[Block]:

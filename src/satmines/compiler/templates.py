@@ -5,9 +5,9 @@ So each shape is encoded once, on the stand-in variables 1..n, and numpy renames
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,10 @@ from satmines.errors import SatminesError, SolverError
 from satmines.rows.model import Rows
 from satmines.rows.problems import Problem
 from satmines.runtime.arrays import Ints
+
+if TYPE_CHECKING:
+    from satmines.derivations.log import Log
+    from satmines.derivations.scripts import Recorder, Script
 
 _Kind: TypeAlias = tuple[bool, bool, bool]  # as `Block.kind`
 _Shape: TypeAlias = tuple[tuple[int, ...], bool, int]  # the weights, whether it is exact, the bound
@@ -62,6 +66,7 @@ class _Template:
     clauses: bytes
     sums: dict[_Kind, _Sums]
     large: Constraints | None  # in place of those two, if it is a run by itself or a refutation
+    script: "Script | None" = None  # the proof of its clauses, if they need one
 
     @classmethod
     def of(cls, constraints: Constraints, inputs: int) -> "_Template":
@@ -88,8 +93,8 @@ class _Template:
 class Copier:
     """Adds rows, in their order, to a sink that has a limit."""
 
-    def __init__(self, sink: Sink) -> None:
-        self._sink = sink
+    def __init__(self, sink: Sink, log: "Log | None" = None) -> None:
+        self._sink, self.log = sink, log
         self.origin = 0  # of the row that is to blame if the sink overflows
 
     def add(self, rows: Rows, choose: _Choose) -> None:
@@ -103,11 +108,17 @@ class Copier:
         rows, literals, shapes = _from_above(rows)
         run: list[_Template] = []
         first = length = 0
-        room = self._sink.room
+        room, variable = self._sink.room, self._sink.new_variables(0).start
         for row, (shape, self.origin) in enumerate(zip(shapes, rows.origins.tolist(), strict=True)):
             template = self._cache.get(shape) or self._encode(shape)
             if (room := room - template.size) < 0:
                 raise self._sink.overflow()
+            if template.script:
+                assert self.log and rows.ids is not None
+                table = [0, *literals[rows.starts[row] : rows.starts[row + 1]].tolist()]
+                table += range(variable, variable + template.auxiliary)
+                template.script.write(self.log, rows.ids[row].tolist(), table)
+            variable += template.auxiliary
             if template.large is not None or length > _RUN_LITERALS:
                 self._copy(run, literals, rows.starts[first : row + 1])
                 run, first, length = [], row, 0
@@ -125,7 +136,10 @@ class Copier:
         inputs = list(range(1, len(weights) + 1))
         try:
             normal = normalised(inputs, weights, "=" if exact else "<=", bound)
-            template = _Template.of(self._constraints(inputs, *normal), len(inputs))
+            recorder = self._recorder(shape)
+            constraints = self._constraints(inputs, *normal, recorder)
+            template = _Template.of(constraints, len(inputs))
+            template.script = recorder.script(constraints.is_refuted) if recorder else None
         except (UnsupportedError, SolverError) as error:
             raise RowError(error, self.origin) from None
         if self._cached > _CACHED_LITERALS:
@@ -134,15 +148,27 @@ class Copier:
         self._cached += template.length + _OVERHEAD
         return template
 
+    def _recorder(self, shape: _Shape) -> "Recorder | None":
+        if self.log is None:
+            return None
+        from satmines.derivations.scripts import Recorder
+
+        return Recorder(*shape)
+
     def _constraints(
-        self, inputs: list[int], clauses: list[list[int]], rest: Linear | None
+        self,
+        inputs: list[int],
+        clauses: list[list[int]],
+        rest: Linear | None,
+        recorder: "Recorder | None",
     ) -> Constraints:
         encoder = rest and self._choose(rest)
         # Where no shape repeats, a sink for each would add half to the time of a library.
-        shortcut = encoder and encoder.shortcut
+        shortcut = encoder.shortcut if encoder and not recorder else None
         if rest and shortcut and rest.literals == inputs and (built := shortcut(rest)):
             return built
         sink = Sink(len(inputs), self._sink.budget, int(self._sink.room))
+        sink.proof = recorder
         sink.add_clauses(clauses)
         if rest and encoder:
             encoder.add_linear(rest, sink)
@@ -200,6 +226,8 @@ def _from_above(rows: Rows) -> tuple[Rows, Ints, Iterator[_Shape]]:
             rows.with_rows(np.repeat(np.arange(len(rows)), times)),
             np.repeat(exact, times),
         )
+    if rows.ids is not None:
+        rows = replace(rows, ids=np.where(turned[:, None], rows.ids[:, ::-1], rows.ids))
     is_negated = (rows.term_weights < 0) != np.repeat(turned, rows.sizes)
     bounds = np.where(turned, rows.most - rows.lower, rows.upper - rows.least)
     weights = tuple(np.abs(rows.term_weights).tolist())

@@ -41,7 +41,10 @@ def _beside_known_sums(module: str, literals: list[int], bound: int, sink: Sink)
     weights = np.zeros(len(rows.values), np.int64)
     weights[np.abs(inputs) - 1] = np.sign(inputs)
     bound -= int(np.count_nonzero(inputs < 0))
-    _imported(module)(replace(rows, main=MainRow(weights, bound, bound)), np.abs(inputs) - 1, sink)
+    main = MainRow(weights, bound, bound)
+    if sink.proof:  # it is a template's, which knows no other sum
+        rows, main = rows.numbered(), replace(main, ids=sink.proof.premise.constraints)
+    _imported(module)(replace(rows, main=main), np.abs(inputs) - 1, sink)
 
 
 def _structured_size(n: int, k: int) -> float:
@@ -58,6 +61,7 @@ TOTALS = (
         parsimonious=True,
         arc_consistent=False,
         estimate=_structured_size,
+        certified=True,
     ),
     Encoder(
         "dual",
@@ -67,5 +71,6 @@ TOTALS = (
         parsimonious=True,
         arc_consistent=False,
         estimate=_structured_size,
+        certified=True,
     ),
 )

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 
 from satmines.runtime.decimals import decimal
 
-Multiples: TypeAlias = Iterable[tuple[int, int]]  # constraints, each with a factor of at least 1
+# Constraints, each with a factor. 0 stands for no constraint, or for one that always holds.
+Multiples: TypeAlias = Iterable[tuple[int, int]]
 
 OWN_VARIABLES = 1 << 40  # the proof's own variables are numbered from here, past any formula's
 _PENDING_CHARACTERS = 1 << 18  # between writes
@@ -65,6 +66,7 @@ class Log:
         self.own_variables = 0
         self._write, self._restate = write, restate
         self._restated: dict[int, int] = {}
+        self._restated_before: list[int] = []  # each open denial
         self._pending: list[str] = []
         self._characters = 0
 
@@ -73,10 +75,10 @@ class Log:
         self.own_variables += 1
         return OWN_VARIABLES + self.own_variables
 
-    def add_up(self, multiples: Multiples, divisor: int = 1) -> int:
-        """Their sum, divided and rounded up. From then on it takes part in unit propagation."""
-        division = f" {decimal(divisor)} d" if divisor > 1 else ""
-        return self.step(f"pol {self._sum(self._present(multiples))}{division};")
+    def add_up(self, multiples: Multiples) -> int:
+        """Their sum. From then on it takes part in unit propagation."""
+        multiples = self._present(multiples)
+        return self.step(f"pol {self._sum(multiples)};") if multiples else 0
 
     def propagate(self, clause: Iterable[int]) -> int:
         """A clause whose negation leads to a conflict by unit propagation."""
@@ -96,13 +98,23 @@ class Log:
         saturation, a division by `times`, and variables that are fixed.
         """
         multiples = self._present(multiples)
-        self.step(f"pbc {self.text(inequality)} : subproof")
+        negation = self.deny(inequality)
         if multiples:
-            self.add_up([(self.latest, times), *multiples])
+            self.add_up([(negation, times), *multiples])
         for lemma in lemmas:
             self.propagate(lemma)
-        self.propagate([])
-        return self.step("qed : -1;")
+        return self.conclude()
+
+    def deny(self, inequality: Inequality) -> int:
+        """Assume its negation until `conclude`, which ends all that is derived in between."""
+        self._restated_before.append(len(self._restated))
+        return self.step(f"pbc {self.text(inequality)} : subproof")
+
+    def conclude(self) -> int:
+        """The inequality that was denied, as unit propagation now meets a conflict."""
+        for _ in range(len(self._restated) - self._restated_before.pop()):
+            self._restated.popitem()
+        return self.step("rup >= 1; qed : -1;", 2)
 
     def recall(self, inequality: Inequality) -> int:
         """A number for an inequality that the checker has already, or that propagation gives."""
@@ -142,6 +154,13 @@ class Log:
         if numbers := " ".join([str(self.relative(constraint)) for constraint in constraints]):
             self.line(f"del id {numbers};")
 
+    def forget_between(self, first: int, end: int) -> None:
+        """Delete the constraints from `first` up to `end`. A `first` of 0 is the file's first."""
+        if end > self.latest:
+            self.step("rup >= 0; del id -1;")  # a range is counted back from a later constraint
+        after = self.latest + 1
+        self.line(f"del range {first - after if first else 1} {end - after};")
+
     def comment(self, text: str) -> None:
         self.line(f"% {text}")
 
@@ -169,6 +188,10 @@ class Log:
             self._restated[constraint] = self._restate(constraint)
         return self._restated[constraint]
 
+    def supply(self, premise: int, constraint: int) -> None:
+        """This premise is not in the file, but is that constraint."""
+        self._restated[premise] = constraint
+
     def step(self, text: str, constraints: int = 1) -> int:
         """Text that adds so many constraints."""
         self.line(text)
@@ -189,7 +212,7 @@ class Log:
         return f"{decimal(max(degree, 1))} {self.names[literal]} {terms}>= {decimal(degree)}"
 
     def _present(self, multiples: Multiples) -> list[tuple[int, int]]:
-        return [(self.present(constraint), factor) for constraint, factor in multiples]
+        return [(self.present(each), factor) for each, factor in multiples if each and factor]
 
     def _sum(self, multiples: list[tuple[int, int]]) -> str:
         after = self.latest + 1

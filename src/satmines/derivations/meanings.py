@@ -9,7 +9,7 @@ Where the sum itself has no literal in the clause, the constraint bounds it.
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from satmines.derivations.log import Definition, Inequality, Log
+from satmines.derivations.log import Definition, Inequality, Log, Multiples
 from satmines.derivations.normal_forms import factor, positive
 
 # A bound is from below or from above. Each pair of constraints here is in this order.
@@ -18,11 +18,39 @@ BELOW, ABOVE = 0, 1
 _TERMS_PER_BIT, _FEW_TERMS = 2, 6  # a sum with more terms than this is written in binary
 
 
-class Sum:
-    """Some weighted literals, and some smaller sums."""
+class Premise(NamedTuple):
+    """A sum with positive weights lies between two bounds."""
 
-    def __init__(self, literals: list[int], weights: list[int], parts: Sequence["Sum"]) -> None:
-        self.parts = parts
+    constraints: tuple[int, int]  # for each side, or 0 if it has no bound there
+    lower: int
+    upper: int
+    most: int  # its weights, added up
+
+    @classmethod
+    def derived(
+        cls,
+        log: Log,
+        terms: tuple[list[int], list[int]],
+        lower: int,
+        upper: int,
+        reasons: Sequence[Multiples],
+    ) -> "Premise":
+        """For these literals and weights. Each side follows from its multiples in `reasons`."""
+        most = sum(terms[1])
+        at_least = log.derive(Inequality(*terms, lower), reasons[BELOW]) if lower > 0 else 0
+        at_most = (
+            log.derive(Inequality.at_most(*terms, upper), reasons[ABOVE]) if upper < most else 0
+        )
+        return cls((at_least, at_most), max(lower, 0), min(upper, most), most)
+
+
+class Sum:
+    """Some weighted literals, and some smaller sums: a part of the premise's sum."""
+
+    def __init__(
+        self, premise: Premise, literals: list[int], weights: list[int], parts: Sequence["Sum"]
+    ) -> None:
+        self.premise, self.parts = premise, parts
         self.parent: Sum | None = None
         self.most: int = sum(weights) + sum(part.most for part in parts)
         # How definitions write it: all its terms, or the bits that stand for them.
@@ -37,6 +65,14 @@ class Sum:
         self.limits = [0, 0]  # that it is within its extremes, where that takes a constraint
         self.allowed = [0, 0]  # what the whole constraint allows, once a clause has needed it
         self.thresholds: dict[int, Definition] = {}
+
+    def all_links(self, side: int) -> Iterator[int]:
+        """Those that lead from how it is written to the premise's own terms."""
+        waiting = [self]
+        while waiting:
+            if link := (each := waiting.pop()).links[side]:
+                yield link
+            waiting += each.parts
 
 
 class _Bound(NamedTuple):
@@ -54,7 +90,7 @@ class Meanings:
         """For a row with these sides, each with its constraint."""
         self.log, self.sides = log, sides
         self._linear = Inequality((), (), 0), False
-        self._premises: list[int] = []  # of the normal form, once a clause needs them
+        self._premise: Premise | None = None
         self._bounds: dict[int, _Bound] = {}
         self._subject: Sum | None = None
 
@@ -65,20 +101,38 @@ class Meanings:
 
     def stop(self) -> None:
         """The encoder is done, so its sums have no bearing on the next clauses."""
-        self._premises, self._subject = [], None
+        self._premise = self._subject = None
+        self._bounds.clear()
+
+    @property
+    def premise(self) -> Premise:
+        """The normal form. It is derived only if a clause needs it."""
+        if self._premise is None:
+            (literals, weights, bound), exact = self._linear
+            at_most = self._from_row(Inequality.at_most(literals, weights, bound))
+            at_least = self._from_row(Inequality(literals, weights, bound)) if exact else 0
+            self._premise = Premise((at_least, at_most), bound * exact, bound, sum(weights))
+        return self._premise
+
+    @premise.setter
+    def premise(self, premise: Premise) -> None:
+        self._premise = premise
 
     def sum(
         self, literals: Sequence[int] = (), weights: Sequence[int] = (), parts: Sequence[Sum] = ()
     ) -> Sum:
         """A partial sum of the constraint. Each term and each part can be in one sum."""
-        self._derive_premises()
-        total = self._subject = Sum(list(literals), list(weights), parts)
+        premise = parts[0].premise if parts else self.premise
+        total = self._subject = Sum(premise, list(literals), list(weights), parts)
         for part in parts:
             part.parent = total
         limits = [[part.limits[side] for part in parts] for side in (BELOW, ABOVE)]
         if len(total.literals) > _TERMS_PER_BIT * total.most.bit_length() + _FEW_TERMS:
             bits = [self.log.new_variable() for _ in range(total.most.bit_length())]
-            total.links = self.binary(total.literals, total.weights, bits, limits[ABOVE])
+            if sum(total.weights) >> len(bits):
+                fits = Inequality.at_most(total.literals, total.weights, (1 << len(bits)) - 1)
+                self._implied(fits, limits[ABOVE])
+            total.links = self.binary(total.literals, total.weights, bits)
             total.literals, total.weights = bits, [1 << place for place in range(len(bits))]
             for side, extreme in enumerate(total.extremes):
                 reasons = [total.links[side], *limits[side]]
@@ -100,10 +154,21 @@ class Meanings:
             false = self.log.terms([-x for x in subject.literals], subject.weights)
             subject.texts = true, false, sum(subject.weights)
         definition = self.log.define_by_text(*subject.texts, least, literal)
-        subject.thresholds[least] = definition
+        earlier, subject.thresholds[least] = subject.thresholds.get(least), definition
         self._bounds[literal] = _Bound(subject, BELOW, definition.if_true)
         self._bounds[-literal] = _Bound(subject, ABOVE, definition.if_false)
         self._subject = subject
+        if earlier:
+            self.lemma([-earlier.literal, literal])
+            self.lemma([-literal, earlier.literal])
+
+    def count_as_defined(self, term: Sum) -> None:
+        """For a sum of one term: its literal is treated like one that bounds it."""
+        (literal,) = term.literals
+        self._bounds[literal], self._bounds[-literal] = (
+            _Bound(term, BELOW, 0),
+            _Bound(term, ABOVE, 0),
+        )
 
     def at_least(self, subject: Sum, least: int) -> int:
         """The literal that says so. If the encoder has none, the proof makes its own."""
@@ -113,7 +178,7 @@ class Meanings:
 
     def add_clause(self, clause: Sequence[int]) -> None:
         """The sink passes on each clause that it takes."""
-        if self._premises:  # otherwise the row itself propagates it
+        if self._premise:  # otherwise the row itself propagates it
             self.lemma(clause)
 
     def lemma(self, clause: Sequence[int]) -> int:
@@ -123,7 +188,7 @@ class Meanings:
             return log.propagate(clause)
         bounds = [bound for literal in clause if (bound := self._bounds.get(-literal))]
         if not bounds:
-            for side in (BELOW, ABOVE):
+            for side in filter(subject.allowed.__getitem__, (BELOW, ABOVE)):
                 self._added(self._reasons(subject, side, bounds))
             return log.propagate(clause)
         first = bounds[0]
@@ -157,28 +222,31 @@ class Meanings:
         subject.limits[side] = subject.allowed[side] = limit
         subject.extremes[side] = value
 
-    def binary(
-        self, literals: list[int], weights: list[int], bits: list[int], limits: Sequence[int] = ()
-    ) -> list[int]:
-        """Define the bits of a sum, the lowest first. It must fit them, by `limits` if need be.
+    def adder(self, inputs: list[int], total: int, carry: int) -> list[int]:
+        """`binary` for a half or a full adder, whose clauses then follow by propagation."""
+        self.premise, self._subject = self.premise, None
+        return self.binary(inputs, [1] * len(inputs), [total, carry])
 
-        The result is the two constraints that they are at least and at most the sum.
+    def binary(
+        self, literals: list[int], weights: list[int], bits: list[int], offset: int = 0
+    ) -> list[int]:
+        """Define the bits of a sum less an offset, the lowest first.
+
+        If it may not fit them, the checker must have the two constraints that it does. The result
+        is the two constraints that the bits are at least and at most what they stand for.
         """
-        self._derive_premises()
         log, at_least, at_most = self.log, 0, 0
-        if sum(weights) >> len(bits):
-            self._implied(Inequality.at_most(literals, weights, (1 << len(bits)) - 1), limits)
-        rest = Inequality(literals, weights, 0)  # what the higher bits leave of the sum
+        rest = Inequality(literals, weights, offset)  # what the higher bits leave of the sum
         for place in reversed(range(len(bits))):
-            rest = Inequality([*rest.literals, bits[place]], [*rest.weights, -1 << place], 0)
-            small = Inequality.at_most(rest.literals, rest.weights, (1 << place) - 1)
+            rest = Inequality([*rest.literals, bits[place]], [*rest.weights, -1 << place], offset)
+            small = Inequality.at_most(rest.literals, rest.weights, offset + (1 << place) - 1)
             at_most = log.extend(log.text(rest), -bits[place])
             at_least = log.extend(log.text(small), bits[place])
         return [at_least, at_most]
 
     def substitute(self, equalities: Sequence[tuple[list[int], int]]) -> None:
-        """Add to the constraint these multiples of results of `binary`, to put bits for terms."""
-        for side, premise in enumerate(self._premises):
+        """Add to the premise these multiples of results of `binary`, to put bits for terms."""
+        for side, premise in enumerate(self.premise.constraints):
             if premise:
                 self.log.add_up([(premise, 1), *((pair[side], n) for pair, n in equalities)])
 
@@ -203,23 +271,15 @@ class Meanings:
 
     def allowed(self, subject: Sum, side: int) -> int:
         """The bound on a sum that `limit` has shown, or else the whole constraint."""
-        if not subject.allowed[side] and self._premises[side]:
-            (_, weights, bound), _ = self._linear
-            value = bound if side == ABOVE else bound - sum(weights) + subject.most
-            links = [each.links[side] for each in _tree(subject)]
-            subject.allowed[side] = self._implied(
-                _bounded(subject, side, value), [self._premises[side], *links]
-            )
+        constraints, lower, upper, most = subject.premise
+        if not subject.allowed[side] and constraints[side]:
+            value = upper if side == ABOVE else lower - most + subject.most
+            reasons = [constraints[side], *subject.all_links(side)]
+            subject.allowed[side] = self._implied(_bounded(subject, side, value), reasons)
         return subject.allowed[side]
 
     def _implied(self, inequality: Inequality, constraints: Sequence[int]) -> int:
         return self.log.weaken(constraints, self.log.text(inequality))
-
-    def _derive_premises(self) -> None:
-        if not self._premises:
-            at_least, exact = self._linear
-            at_most = self._from_row(Inequality.at_most(*at_least))
-            self._premises = [self._from_row(at_least) if exact else 0, at_most]
 
     def _from_row(self, normal: Inequality) -> int:
         sides = ((positive(side), constraint) for side, constraint in self.sides)
@@ -237,10 +297,3 @@ class Meanings:
 def _bounded(subject: Sum, side: int, value: int) -> Inequality:
     make = Inequality if side == BELOW else Inequality.at_most
     return make(subject.literals, subject.weights, value)
-
-
-def _tree(root: Sum) -> Iterator[Sum]:
-    waiting = [root]
-    while waiting:
-        yield (each := waiting.pop())
-        waiting += each.parts

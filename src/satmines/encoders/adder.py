@@ -54,8 +54,7 @@ def _binary_sum(literals: list[int], weights: list[int], sink: Sink) -> list[int
             inputs = [column.popleft() for _ in range(min(3, len(column)))]
             total, carry = sink.new_variables(2)
             if sink.proof:
-                ones = [1] * len(inputs)
-                equalities.append((sink.proof.binary(inputs, ones, [total, carry]), 1 << place))
+                equalities.append((sink.proof.adder(inputs, total, carry), 1 << place))
             _add(inputs, total, carry, sink)
             column.append(total)
             carries.append(carry)

@@ -36,7 +36,7 @@ def automatic(
     share = max(_LEAST_SHARE, _SHARED_CLAUSES / max(terms, 1))
     encode = _Chooser(share, define, diagram_clauses).encode
     exactly, at_most = partial(encode, exact=True), partial(encode, exact=False)
-    return Encoder("auto", exactly, at_most=at_most, weighted=True, grouped=True)
+    return Encoder("auto", exactly, at_most=at_most, weighted=True, grouped=True, certified=True)
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,14 @@ class UnsupportedError(InputError):
     """The encoding cannot take this constraint."""
 
 
+def without_proof(spec: str) -> InputError:
+    able = next((f"sm-{kind}" for kind in ("adder", "bdd") if kind in spec), "sm-totalizer")
+    return InputError(
+        f"the clauses of encoding '{spec}' cannot be derived in a proof",
+        f"those of {able} can, and so can those of auto",
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Encoder:
     """Functions for "exactly" and "at most", and what is known of them."""
@@ -44,6 +52,7 @@ class Encoder:
     estimate: Estimate | None = None  # its clauses for "exactly k of n"
     at_most: Encode | None = None
     weighted: bool = False
+    certified: bool = False  # it tells `sink.proof` what its variables mean
     weight_bits: int | None = None  # the sum of the weights must fit in so many
     other_claims: Mapping[str, Claims] = field(default_factory=dict)  # by kind
     other_estimate: Estimate | None = None  # given a `Linear` of any other kind
@@ -160,6 +169,8 @@ class Encoder:
         whole = linear.exact and self.encode is not None
         function, parts = (self.encode, [linear]) if whole else (self.at_most, linear.halves())
         assert function is not None
+        if sink.proof and not self.certified:
+            raise without_proof(self.spec)
         try:
             for part in parts:
                 if sink.proof:

@@ -56,6 +56,7 @@ def _encoder(name: str, paper: str, size: str, claims: _ByKind, function: Encode
         *claims[EXACTLY],
         at_most=partial(function, exact=False),
         weighted=WEIGHTED_EXACTLY in claims,
+        certified=name == "direct" or name.startswith("sm-"),
         other_claims={kind: each for kind, each in claims.items() if kind != EXACTLY},
     )
 

@@ -13,6 +13,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 from satmines.cnf.sink import Sink
+from satmines.encoders.base import without_proof
 from satmines.encoders.linear import Linear
 from satmines.encoders.parameters import Parameter
 from satmines.encoders.unary import Unary
@@ -52,6 +53,8 @@ def encode(
             return counter.add(children, least, bound)
 
         tree(lambda i: Unary.of_term(literals[i], weights[i], sink.proof), add)
+    elif sink.proof:
+        raise without_proof(f"sm-totalizer,modulus={modulus}")
     else:
         root = tree(
             lambda i: _Digits.of_term(literals[i], weights[i], modulus),

@@ -10,7 +10,7 @@ import numpy as np
 
 from satmines.errors import InputError, MemoryLimitError, WrongAnswerError, plural, quoted
 from satmines.formats.solutions.stream import Claims
-from satmines.model.board import Board
+from satmines.model.board import Board, closed_places
 from satmines.model.rules import first_violation
 from satmines.model.solution import Solution
 from satmines.rows.problems import model_values, problem_of
@@ -48,7 +48,11 @@ class CheckResult:
 
 
 def check(
-    given: "Board | System", claimed: Iterable[Claims], complete: bool, budget: Budget
+    given: "Board | System",
+    claimed: Iterable[Claims],
+    complete: bool,
+    budget: Budget,
+    may_repeat: bool = False,
 ) -> CheckResult:
     right, digests, is_blank = 0, bytearray(), False
     for claims in budget.checking(claimed):
@@ -61,7 +65,7 @@ def check(
             )
         right, is_blank = right + len(claims.masks), claims.is_blank
         digests += _digests(claims.masks)
-    if repeat := _first_repeat(digests):
+    if not may_repeat and (repeat := _first_repeat(digests)):
         return CheckResult(repeat[0], f"solution {repeat[0] + 1} repeats solution {repeat[1] + 1}")
     result = CheckResult(right, is_blank=is_blank)
     if not complete:
@@ -88,6 +92,23 @@ def claims_of(
     return (
         _values_claimed(given.variables, each) for each in read_assignments(given, listed, form)
     )
+
+
+def right_solutions(given: "Board | System", claimed: Iterable[Claims], name: str) -> Bools:
+    """The values of each, a row for a solution. A wrong one is an error."""
+    kept = list(claimed)
+    if (result := check(given, kept, False, Budget(), may_repeat=True)).fault:
+        raise InputError.at(name, None, result.fault)
+    return values_of(given, kept)
+
+
+def values_of(given: "Board | System", claimed: Iterable[Claims]) -> Bools:
+    variables = problem_of(given).variables
+    masks = [claims.masks for claims in claimed if len(claims.masks)]
+    if isinstance(given, Board):
+        places = closed_places(given)
+        masks = [each.reshape(len(each), -1)[:, places] for each in masks]
+    return np.concatenate([np.zeros((0, variables), bool), *masks])
 
 
 def _mines_claimed(board: Board, solution: Solution | Iterable[tuple[int, int]]) -> Claims:

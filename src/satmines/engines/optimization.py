@@ -48,10 +48,17 @@ class Optimum:
 
 
 def improvements(system: System, search: Search, budget: Budget) -> Iterator[Optimum]:
-    """Ever better solutions or bounds. The last is optimal, and with no solution there is none.
+    """Ever better solutions or bounds. The last is optimal, and with no solution there is none."""
+    found = _improvements(system, search._replace(proof=None), budget)
+    if search.proof is None:
+        return found
+    from satmines.engines.certificates import proved_optimum
 
-    After a success it asks for twice as large a gain, so that many small ones take few steps.
-    """
+    return proved_optimum(system, found, search, budget)
+
+
+def _improvements(system: System, search: Search, budget: Budget) -> Iterator[Optimum]:
+    """After a success it asks for twice as large a gain, so that small ones take few steps."""
     objective = system.required_objective()
     sign = -1 if objective.maximize else 1  # a value times this is to be low
     with closing(_Finder(system, search, budget)) as finder:

@@ -1,13 +1,13 @@
 """The `sat` engine: the recipe's one formula, a solver, and a blocking clause for each solution."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, nullcontext
 from functools import partial
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from satmines.cnf.constraints import Constraints
 from satmines.compiler.formula import Formula, auto_constraints, compile_problem
-from satmines.compiler.recipes import DEFAULT_RECIPE, load_recipe, recipe_for
+from satmines.compiler.recipes import DEFAULT_RECIPE, Recipe, load_recipe, recipe_for
 from satmines.compiler.registry import own_encoders
 from satmines.engines.blocking import Blocking, solution_rows
 from satmines.engines.search import Search
@@ -19,6 +19,9 @@ from satmines.runtime.budget import Budget
 from satmines.runtime.files.output import open_output, writing
 from satmines.solvers.choice import SolverChoice
 from satmines.solvers.session import Session
+
+if TYPE_CHECKING:
+    from satmines.proofs.prover import Prover
 
 _SMALL_CLAUSES = 20_000  # below this a child would cost more than it could save
 _EMPTY_PROOF = (
@@ -34,28 +37,68 @@ def solutions(
     problem: Problem, search: Search, budget: Budget, limit: int | None
 ) -> Iterator[Found]:
     """Each solution once, checked. The proof, that there is no other, appears if all are taken."""
-    recipe, proving = search.recipe or load_recipe(DEFAULT_RECIPE), search.proof is not None
-    form, room = search.solver.form, search.max_clauses
-    recipe = recipe_for(form, recipe)  # a pseudo-Boolean program gets the sums as they are
-    _check_abilities(search.solver, recipe.native, proving)
+    recipe, inputs = _recipe(search), search.not_overwritten
     # Opened first, so that a bad path is reported before the search and not after it.
-    proof = open_output(search.proof, inputs=search.not_overwritten) if proving else nullcontext()
+    proof = nullcontext() if search.proof is None else open_output(search.proof, inputs=inputs)
     with proof as stream:
+        if stream is not None and search.proves_by_cutting_planes:
+            from satmines.proofs.prover import Prover
+
+            prover = Prover(stream, problem, budget)
+            yield from logged_solutions(prover, problem, search, budget, limit)
+            prover.conclude()
+            return
+        form, room = search.solver.form, search.max_clauses
         formula = compile_problem(problem.given, recipe, budget, max_clauses=room, form=form)
-        # A user's encoder is on trial, so every solution must be a model of its formula.
-        usual = "mines" if own_encoders(recipe.clues, recipe.total) else "frontier"
-        # Only a full clause is one that a sceptic can write down from the list alone.
-        kind = "all" if proving else search.blocking or usual
-        blocking = Blocking.of(formula.reduction.rows, kind, search.projection)
-        with closing(_start(formula.constraints, blocking, search, budget, limit)) as solving:
-            try:
-                while True:
-                    yield _checked(formula, next(solving))
-            except StopIteration as ended:
-                if stream is not None:
-                    stream.writelines(ended.value)
-    if proving and formula.constraints.is_refuted:
+        steps = yield from _solutions(formula, search, budget, limit)
+        if stream is not None:
+            stream.writelines(steps)
+    if stream is not None and formula.constraints.is_refuted:
         search.warn(_EMPTY_PROOF.format(problem.noun))
+
+
+def logged_solutions(
+    prover: "Prover", problem: Problem, search: Search, budget: Budget, limit: int | None
+) -> Iterator[Found]:
+    """The proof gets the translation, then each solution, and then the solver's own steps."""
+    formula = compile_problem(
+        problem.given, _recipe(search), budget, max_clauses=search.max_clauses, log=prover.log
+    )
+    steps = yield from _solutions(formula, search, budget, limit, prover.add_solutions)
+    prover.refute_by_solver(formula, steps, search.solver.name)
+
+
+def _recipe(search: Search) -> Recipe:
+    """A pseudo-Boolean program gets the sums as they are."""
+    recipe = recipe_for(search.solver.form, search.recipe or load_recipe(DEFAULT_RECIPE))
+    _check_abilities(search.solver, recipe.native, search.proof is not None)
+    return recipe
+
+
+def _solutions(
+    formula: Formula,
+    search: Search,
+    budget: Budget,
+    limit: int | None,
+    after_each: Callable[[Bools], object] | None = None,
+) -> Generator[Found, None, list[bytes]]:
+    """It returns the solver's proof, if one is asked for."""
+    recipe = formula.recipe
+    # A user's encoder is on trial, so every solution must be a model of its formula.
+    usual = "mines" if own_encoders(recipe.clues, recipe.total) else "frontier"
+    # Only a full clause is one that a sceptic can write down from the list alone.
+    kind = "all" if search.proof is not None else search.blocking or usual
+    blocking = Blocking.of(formula.reduction.rows, kind, search.projection)
+    with closing(_start(formula.constraints, blocking, search, budget, limit)) as solving:
+        while True:
+            try:
+                models = next(solving)
+            except StopIteration as ended:
+                steps: list[bytes] = ended.value
+                return steps
+            yield _checked(formula, models)
+            if after_each:
+                after_each(models)
 
 
 def formula_batches(

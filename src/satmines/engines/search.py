@@ -44,6 +44,13 @@ class Search(NamedTuple):
         return self.proof is not None and self.proof_format == "veripb"
 
     @property
+    def proves_by_reasons(self) -> bool:
+        """From the `auto` engine's reason for its answer, and not from one formula."""
+        has_formula = self.blocking or (self.recipe is not None and not self.recipe.native)
+        is_auto = self.engine == "auto" and self.solver.incremental and not has_formula
+        return is_auto and self.proves_by_cutting_planes
+
+    @property
     def needs_formula(self) -> bool:
         return self.recipe is not None or self.proof is not None or self.blocking is not None
 

@@ -4,79 +4,120 @@ from dataclasses import replace
 
 import numpy as np
 
-from satmines.proofs.branching import Branching
-from satmines.proofs.log import Definition, Log
-from satmines.proofs.premises import Premises
+from satmines.derivations.log import Inequality, Log
+from satmines.derivations.meanings import ABOVE, BELOW, Meanings, Premise
+from satmines.errors import WrongAnswerError
 from satmines.proofs.refutations import ByBounds
-from satmines.proofs.tables import Tables
-from satmines.runtime.arrays import Ints
-from satmines.runtime.turns import finish, within
-from satmines.sums.components import component_of, linked_clues, numbered
-from satmines.sums.duality import extreme, scaled_bounds
-from satmines.sums.model import Sums
+from satmines.rows.branching import branch_and_bound
+from satmines.rows.components import component_of, linked_rows, numbered
+from satmines.rows.duality import Combination, extreme, scaled_bounds
+from satmines.rows.model import MainRow, Rows
+from satmines.rows.reasons import multiples
+from satmines.runtime.arrays import Ints, distinct
+from satmines.runtime.budget import Budget
+from satmines.runtime.turns import Method, finish, within
 from satmines.sweep.decomposition import cheapest_decomposition
+from satmines.sweep.proof_tables import Tables
 
 _FIRST_WORK = 20_000  # for branching, before it is worth choosing a decomposition
 _WORK_PER_PAIR = 5  # of a decomposition's cost, to write it as a proof
+_DENIED = -1  # the constraint of a claim's negation, which has no number until it is written
+
+_Branch = tuple[list[int], list[tuple[int, int]]]  # a clause, and the multiples that show it
 
 
-def refute_by_bounds(log: Log, premises: Premises, sums: Sums, reason: ByBounds) -> None:
-    groups, sign = linked_clues(sums), reason.sign
-    combination, _ = finish(extreme(sums, sign, log.budget))
-    multipliers, scale, slack = (
-        combination.multipliers.copy(),
-        abs(combination.scale),
-        combination.slack,
-    )
-    linear = scaled_bounds(sums, combination, numbered(groups))
+def refute_by_bounds(log: Log, rows: Rows, reason: ByBounds, budget: Budget) -> None:
+    groups, sign = linked_rows(rows), reason.sign
+    combination, _ = finish(extreme(rows, sign, budget))
+    multipliers, scale = combination.multipliers.copy(), abs(combination.scale)
+    linear = scaled_bounds(rows, combination, numbered(groups))
     rounded = -(-linear // scale)
-    bounds = np.maximum(rounded, reason.bounds)
+    bounds, slack = np.maximum(rounded, reason.bounds), combination.slack
     lemmas = []
     # Rounding up costs least, so it goes first, and then the smallest components.
     for label in np.argsort(bounds > rounded, kind="stable").tolist():
         if slack >= 0 and (gain := int(bounds[label] * scale - linear[label])) > 0:
-            clues, bound = groups[label], int(bounds[label])
+            group, bound = groups[label], int(bounds[label])
             if bound == rounded[label]:
                 log.comment("a component's bound, rounded up")
-                claim = _claim(log, sums.part(clues)[1], sign, bound)
-                terms = premises.clues(sums.clue_places[clues], multipliers[clues])
-                log.add_up([*terms, (claim.if_false, scale)])
-                log.propagate([claim.variable])
-                lemmas.append((claim.if_true, scale))
+                its_rows = multiples(rows.with_rows(group), multipliers[group])
+                lemma = log.derive(_claim(rows, group, sign, bound), its_rows, times=scale)
             else:
-                lemmas.append((_exact_bound(log, premises, sums, clues, sign, bound), scale))
-            multipliers[clues], slack = 0, slack - gain
+                lemma = _exact_bound(log, rows, group, sign, bound, budget)
+            lemmas.append((lemma, scale))
+            multipliers[group], slack = 0, slack - gain
     log.comment("the bounds against the total")
-    log.add_up(
-        premises.clues(sums.clue_places, multipliers) + lemmas + premises.total(-sign * scale)
+    log.add_up(multiples(rows, multipliers, sign * scale) + lemmas)
+
+
+def refute_by_branching(log: Log, rows: Rows, budget: Budget) -> None:
+    def add(clause: list[int], of: Rows, combination: Combination | None) -> None:
+        _add_branch(log, clause, _reasons(of, combination))
+
+    log.comment("branch and bound")
+    if finish(branch_and_bound(rows, budget, add)) is not None:
+        raise WrongAnswerError("the proof has met a solution that the search did not give")
+
+
+def _reasons(rows: Rows, combination: Combination | None) -> list[tuple[int, int]]:
+    return multiples(rows, combination.multipliers) if combination else []
+
+
+def _add_branch(log: Log, clause: list[int], reasons: list[tuple[int, int]]) -> None:
+    added = log.add_up(reasons)
+    log.propagate(clause)
+    log.delete([added] if added else [])
+
+
+def _claim(rows: Rows, group: Ints, sign: int, bound: int) -> Inequality:
+    """That `sign` times the share of these rows' variables in the total is at least the bound."""
+    assert rows.main is not None
+    variables = distinct(rows.members[rows.terms_of(group)])
+    return Inequality(
+        (variables + 1).tolist(), (sign * rows.main.weights[variables]).tolist(), bound
     )
 
 
-def _claim(log: Log, cells: Ints, sign: int, bound: int) -> Definition:
-    """That `sign` times the mines of these cells is at least the bound."""
-    return log.define((sign * (cells + 1)).tolist(), bound if sign > 0 else len(cells) + bound)
-
-
-def _exact_bound(
-    log: Log, premises: Premises, sums: Sums, clues: Ints, sign: int, bound: int
-) -> int:
+def _exact_bound(log: Log, rows: Rows, group: Ints, sign: int, bound: int, budget: Budget) -> int:
     """By branching, unless that takes more work than the states of the sweep would."""
-    log.comment("a component's bound, by branching")
-    part, cells = sums.part(clues)
-    claim = _claim(log, cells, sign, bound)
-
-    def branches(work: int) -> bool | None:
-        branching = Branching(
-            log, premises, replace(part, total=sign * (bound - 1)), cells + 1, sign
-        )
-        return finish(within(work, branching.refute(claim.if_false, [claim.variable])))
-
-    if branches(_FIRST_WORK):
-        return claim.if_true
-    component = component_of(sums, clues)
-    tree = cheapest_decomposition(component, log.budget)
-    if (work := int(_WORK_PER_PAIR * tree.cost)) > _FIRST_WORK and branches(work):
-        return claim.if_true
+    assert rows.main is not None
+    claim = _claim(rows, group, sign, bound)
+    if not (branches := finish(within(_FIRST_WORK, _branches(rows, group, claim, budget)))):
+        component = component_of(rows, group)
+        tree = cheapest_decomposition(component, budget)
+        if tree is None or (work := int(_WORK_PER_PAIR * tree.cost)) > _FIRST_WORK:
+            branching = _branches(rows, group, claim, budget)
+            branches = finish(branching if tree is None else within(work, branching))
+    if branches:
+        log.comment("a component's bound, by branching")
+        negation = log.deny(claim)
+        for clause, reasons in branches:
+            _add_branch(log, clause, [(negation if c == _DENIED else c, n) for c, n in reasons])
+        return log.conclude()
+    assert tree is not None
     log.comment("the states of a sweep")
-    tables = Tables(log, premises, "least" if sign > 0 else "greatest")
-    return tables.bound_of(tables.of_component(component, part.clue_places.tolist(), tree))
+    tables = Tables(Meanings(log, ()), budget, "least" if sign > 0 else "greatest")
+    tables.add_rows(component)
+    _, share, (state,), _ = tables.of_tree(tree, Premise((0, 0), 0, 0, 0), rows.main.weights)
+    assert share is not None
+    reached = share.thresholds.get(state.least if sign > 0 else state.most + 1)
+    meaning = 0 if reached is None else reached.if_true if sign > 0 else reached.if_false
+    links = share.all_links(ABOVE if sign > 0 else BELOW)
+    return log.derive(claim, [(constraint, 1) for constraint in (meaning, *links)])
+
+
+def _branches(rows: Rows, group: Ints, claim: Inequality, budget: Budget) -> Method[list[_Branch]]:
+    """Those that refute the claim's negation."""
+
+    def add(clause: list[int], of: Rows, combination: Combination | None) -> None:
+        named = [claim.literals[abs(x) - 1] * (1 if x > 0 else -1) for x in clause]
+        branches.append((named, _reasons(of, combination)))
+
+    branches: list[_Branch] = []
+    weights = np.array(claim.weights)
+    least = int(np.minimum(weights, 0).sum())
+    negation = MainRow(weights, least, claim.degree - 1, ids=(0, _DENIED))
+    part = replace(rows.part(group)[0], main=negation)
+    if (yield from branch_and_bound(part, budget, add)) is not None:
+        raise WrongAnswerError("the proof has met a solution that the search did not give")
+    return branches

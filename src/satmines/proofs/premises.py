@@ -1,45 +1,117 @@
-"""The numbers that VeriPB gives to the constraints of the `native` recipe's OPB file.
+"""The file against which a proof is checked, and the problem's rows as constraints of that file.
 
-An equality takes two, at least and then at most. A sum that asks for none or all of its cells is a
-unit clause for each cell there. Unit propagation settles those, so no step has to name them.
+It is the user's own OPB file if VeriPB reads that as we do, and otherwise the `native` recipe's. A
+proof finds a row there by restating it, so neither file's order matters.
 """
 
-import numpy as np
+import os
+import re
+from collections.abc import Callable
+from typing import BinaryIO
 
-from satmines.runtime.arrays import Ints
-from satmines.sums.model import Sums
+from satmines.derivations.log import OWN_VARIABLES, Inequality, Log
+from satmines.derivations.normal_forms import factor, positive
+from satmines.encoders.linear import normalised
+from satmines.model.system import System
+from satmines.rows.main_row import main_as_rows
+from satmines.rows.model import Rows
+from satmines.rows.problems import Problem
+from satmines.rows.reasons import inequality
+from satmines.runtime.budget import Budget
+
+RENAMED = OWN_VARIABLES >> 1  # variable RENAMED + N is written xN, whatever the problem's names
+
+_NUMBERED, _NAMED = r"x[1-9][0-9]*", r"[a-zA-Z_][_a-zA-Z0-9^\[\]{}-]+"
+_LABEL = r"@[a-zA-Z0-9_^\[\]{}]+"
 
 
-class Premises:
-    def __init__(self, sums: Sums) -> None:
-        """Of the board's own sums, before presolve."""
-        self._places, self._first = sums.clue_places, np.zeros(len(sums.needs), np.int64)
-        self._total, cells = 0, len(sums.values)
-        if sums.plainly_impossible:
-            self.count = 2 + cells  # a variable and its negation, and a line for each unused one
-            return
-        order = np.lexsort((sums.sizes, sums.needs))
-        lines = np.where((sums.needs > 0) & (sums.needs < sums.sizes), 2, sums.sizes).astype(int)
-        self._first[order] = np.cumsum(lines[order]) - lines[order] + 1
-        self.count = int(lines.sum())
-        if sums.total is None:
-            self.count += len(sums.free)
-        elif 0 < sums.total < cells:
-            self._total, self.count = self.count + 1, self.count + 2
-        else:
-            self.count += cells
-        self.count += not cells  # the grammar wants a constraint
+def stands_as_it_is(problem: Problem) -> bool:
+    """Whether VeriPB reads the problem's file, and finds in it just the constraints that we did."""
+    system = problem.given
+    if not isinstance(system, System) or system.bound is not None:
+        return False
+    # VeriPB takes a file with one of these endings for another format.
+    if system.name.endswith((".cnf", ".wcnf")) or not os.path.isfile(system.name):
+        return False
+    term = rf"[+-]?[0-9]+[ \t]+~?{_NAMED if system.names else _NUMBERED}"
+    objective = rf"(?:min|max):(?:[ \t]*{term}(?![^ \t;]))*+"
+    label = rf"(?:{_LABEL}[ \t]+(?=[^;]*>=))?"
+    constraint = rf"{label}(?:{term}[ \t]+)++[<>]?=[ \t]*[+-]?[0-9]+"
+    line = re.compile(rf"[ \t]*(?:\*[^\r]*|(?:{constraint}|{objective})[ \t]*;)?[ \t\r]*\n?")
+    try:
+        with open(system.name, encoding="utf-8", newline="\n") as lines:
+            return all(map(line.fullmatch, lines))
+    except (OSError, UnicodeDecodeError):
+        return False
 
-    @property
-    def has_total(self) -> bool:
-        """As an equality."""
-        return self._total > 0
 
-    def clues(self, places: Ints, multipliers: Ints) -> list[tuple[int, int]]:
-        """Each clue with a factor: its "at least" if the multiplier is positive, else "at most"."""
-        used = np.flatnonzero(multipliers)
-        ids = self._first[np.searchsorted(self._places, places[used])] + (multipliers[used] < 0)
-        return list(zip(ids.tolist(), np.abs(multipliers[used]).tolist(), strict=True))
+def has_objective(problem: Problem) -> bool:
+    """In the file against which its proofs are checked."""
+    system = problem.given
+    return isinstance(system, System) and system.objective is not None and system.bound is None
 
-    def total(self, multiplier: int) -> list[tuple[int, int]]:
-        return [(self._total + (multiplier < 0), abs(multiplier))] if multiplier else []
+
+def start_proof(
+    stream: BinaryIO, problem: Problem, budget: Budget, as_it_stands: bool, auxiliary: str = ""
+) -> tuple[Log, Rows]:
+    """The log, and the problem's rows with their constraints.
+
+    `auxiliary` starts the names of a formula's new variables. By default no file has it.
+    """
+
+    def write(text: str) -> None:
+        budget.check()
+        stream.write(text.encode())
+
+    def restate(constraint: int) -> int:
+        row, side = divmod(constraint - 1, 2)
+        of, row = (rows, row) if row < len(rows) else (main_as_rows(rows), 0)
+        stated = inequality(of, row, side)
+        if as_it_stands:
+            return log.recall(stated)
+        return _from_normal_form(log, stated, is_exact=of.lower[row] == of.upper[row])
+
+    rows = problem.rows().numbered()
+    names = getattr(problem.given, "names", None) if as_it_stands else None
+    name = _namer(len(rows.values), names or (), auxiliary)
+    log = Log(write, name, 2 * len(rows) + 2, restate)
+    log.line("pseudo-Boolean proof version 3.0")
+    return log, rows
+
+
+def end_proof(log: Log, conclusion: str, output: str = "NONE") -> None:
+    log.line(f"output {output};\nconclusion {conclusion};\nend pseudo-Boolean proof;")
+    log.flush()
+
+
+def _namer(inputs: int, names: tuple[str, ...], auxiliary: str) -> Callable[[int], str]:
+    unused = "y"
+    while any(name.startswith(unused) for name in names):
+        unused += "y"
+
+    def name(literal: int) -> str:
+        sign, variable = "~" * (literal < 0), abs(literal)
+        if variable <= inputs:
+            return sign + (names[variable - 1] if names else f"x{variable}")
+        if variable > OWN_VARIABLES:
+            return f"{sign}{unused}{variable - OWN_VARIABLES}"
+        if variable > RENAMED:
+            return f"{sign}x{variable - RENAMED}"
+        return f"{sign}{auxiliary or unused + 'x'}{variable}"
+
+    return name
+
+
+def _from_normal_form(log: Log, stated: Inequality, is_exact: bool) -> int:
+    """The `native` file has a row as some clauses and a rest, which is saturated and divided."""
+    row = positive(stated)
+    _, rest = normalised(row.literals, row.weights, "=" if is_exact else ">=", row.degree)
+    if rest is None:
+        return log.derive(row)
+    normal = Inequality.at_most(rest.literals, rest.weights, rest.bound)
+    if normal.literals[0] not in row.literals:  # either side of an equality may come out
+        normal = Inequality(rest.literals, rest.weights, rest.bound)
+    constraint = log.recall(normal)
+    if normal == row:
+        return constraint
+    return log.derive(row, [(constraint, factor(row, normal, to_normal=False))])

@@ -1,179 +1,169 @@
 """Turn the reason for "no solution", or a list of all solutions, into a cutting-planes proof."""
 
-from collections.abc import Iterator
-from itertools import chain
-from typing import BinaryIO
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from satmines.cnf.exports.text import digits, joined, words
-from satmines.proofs.bounds import refute_by_bounds
-from satmines.proofs.branching import Branching
-from satmines.proofs.conflicts import refute_by_conflicts, total_as_clauses
-from satmines.proofs.log import Log
-from satmines.proofs.premises import Premises
+from satmines.cnf.constraints import blocking_clauses
+from satmines.derivations.log import Inequality
+from satmines.derivations.meanings import Meanings, Premise
+from satmines.derivations.normal_forms import refute_by_divisibility
+from satmines.errors import WrongAnswerError
+from satmines.proofs.premises import end_proof, has_objective, stands_as_it_is, start_proof
 from satmines.proofs.refutations import (
     ByBounds,
+    ByBranching,
     ByCombination,
     ByConflicts,
+    ByParity,
     BySweep,
     Refutation,
 )
-from satmines.proofs.tables import Table, Tables
-from satmines.runtime.arrays import Bools, Ints, distinct
+from satmines.rows.components import components
+from satmines.rows.duality import combine
+from satmines.rows.main_row import folded, prepared
+from satmines.rows.model import Rows
+from satmines.rows.problems import Problem
+from satmines.rows.reasons import multiples, sides
+from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
-from satmines.runtime.turns import Method, after, finish, race
-from satmines.sums.components import components
-from satmines.sums.duality import Combination, combinations, combine, extreme
-from satmines.sums.model import UNKNOWN, Sums
-from satmines.sums.presolve import presolve
-from satmines.sweep.decomposition import cheapest_decomposition
 
-_HEAD_START = 100_000  # for branching, which on a tight total mostly ends within this
+if TYPE_CHECKING:
+    from satmines.compiler.formula import Formula
 
 
 class Prover:
-    """For the sums of one board. Unit propagation in the checker keeps up with every fixed cell."""
+    """For one problem. Unit propagation in the checker keeps up with every fixed variable."""
 
-    def __init__(self, stream: BinaryIO, sums: Sums, budget: Budget) -> None:
-        self._sums, self._premises = sums, Premises(sums)
-        self._log = Log(stream, len(sums.values), self._premises.count, budget)
-        self._solutions: list[Ints] = []  # packed, a row each
+    def __init__(
+        self, stream: BinaryIO, problem: Problem, budget: Budget, as_it_stands: bool | None = None
+    ) -> None:
+        """By default it is checked against the user's file if it can be."""
+        as_it_stands = stands_as_it_is(problem) if as_it_stands is None else as_it_stands
+        self._problem, self._budget = problem, budget
+        self.log, self.rows = start_proof(stream, problem, budget, as_it_stands)
+        self._first_step, self._first_solution = self.log.latest + 1, 0
+        budget.report("writing the proof")
+
+    def add_solutions(self, solutions: Bools, rule: str = "solx") -> int:
+        """The checker holds each against the problem, and then excludes it."""
+        names, variables = self.log.names, range(1, solutions.shape[1] + 1)
+        self._first_solution = self._first_solution or self.log.latest + 1
+        words = np.array([[names[sign * x] for x in variables] for sign in (-1, 1)], object)
+        for literals in np.where(solutions, words[1], words[0]).tolist():
+            self.log.step(f"{rule} {' '.join(literals) or 'x1'};")  # a file needs some variable
+        return self.log.latest
+
+    def add_best(self, values: Bools) -> None:
+        """For a system whose last row asks for a better value than this solution's."""
+        better, last = self.add_solutions(values[None], "soli"), len(self.rows) - 1
+        for stated, premise in sides(self.rows, last):
+            self.log.supply(premise, self.log.derive(stated, [(better, 1)]))
+        self._first_step, self._first_solution = self.log.latest + 1, 0
 
     def refute(self, reason: Refutation) -> None:
-        """The reason is about the presolved sums."""
-        self._log.budget.report("writing the proof")
-        if self._sums.plainly_impossible:
-            self._log.comment("a sum is out of range, as the formula states")
-        elif self._needs_steps():
-            self._refute(self._presolve(self._sums), reason)
-        self._log.conclude(has_solutions=False)
+        """The reason is about the rows as the engine prepares them."""
+        self._refute(prepared(self.rows, self._budget, self.log), reason)
 
-    def add_solutions(self, rows: Bools) -> None:
-        """The checker holds each against the sums, and then excludes it."""
-        cells, ends = rows.shape[1], np.zeros(rows.shape, np.int8)
-        if not cells:
-            self._log.exclude_solutions(b"solx x1;\n", 1)
-            return
-        ends[:, -1] = 1
-        starts = words(np.roll(ends, 1, axis=1).reshape(-1), b"", b"solx ")
-        numbers = np.tile(digits(np.arange(1, cells + 1)), (len(rows), 1))
-        signs = words(rows.reshape(-1), b"~x", b"x")
-        lines = joined(starts, signs, numbers, words(ends.reshape(-1), b" ", b";\n"))
-        self._log.exclude_solutions(lines, len(rows))
-        self._solutions.append(np.packbits(rows, axis=1))
+    def refute_others(self, solutions: Iterable[Bools]) -> None:
+        """The checker has a blocking clause for each of these, and there is no other."""
+        from satmines.proofs.conflicts import refute_formula
 
-    def refute_others(self) -> None:
-        """Show that there is no solution but those that were added."""
-        self._log.budget.report("proving that the list is complete")
-        self._log.comment("no other solution")
-        if self._needs_steps():
-            self._refute_whole(self._presolve(self._sums))
-        self._log.conclude(has_solutions=True)
+        self._budget.report("proving that the list is complete")
+        if len(self.rows.values):  # otherwise the one blocking clause is empty
+            refute_formula(self.log, self.rows, self._budget, map(blocking_clauses, solutions))
 
-    def _needs_steps(self) -> bool:
-        """A total of none or all of the cells fixes each of them at once."""
-        return len(self._sums.values) > 0 and (self._sums.total is None or self._premises.has_total)
+    def refute_by_solver(self, formula: "Formula", steps: Iterable[bytes], solver: str) -> None:
+        """For a formula that was built with this log. The steps are its DRAT proof."""
+        from satmines.proofs.drat import add_clauses, add_steps
+        from satmines.proofs.translation import unshuffled
 
-    def _presolve(self, sums: Sums) -> Sums:
-        def add_pairs(these: Ints, those: Ints) -> None:
-            """The difference of two clues, each way round, propagates all that the pair forces."""
-            clues = np.int64(len(sums.needs))
-            both = np.concatenate([these * clues + those, those * clues + these])
-            first, second = np.divmod(distinct(both), clues)
-            ones = np.ones(len(first), int)
-            at_least = self._premises.clues(sums.clue_places[first], ones)
-            at_most = self._premises.clues(sums.clue_places[second], -ones)
-            if len(first):
-                self._log.comment("pairs of clues")
-            for pair in zip(at_least, at_most, strict=True):
-                self._log.add_up(pair)
+        constraints, original = unshuffled(formula)
+        end = self.log.latest + 1
+        add_clauses(self.log, constraints)
+        # The derivation would only slow the checker. A logged solution comes after it, and stays.
+        self.log.forget_between(self._first_step, self._first_solution or end)
+        add_steps(self.log, steps, solver, constraints.variables, original)
 
-        return presolve(sums, self._log.budget, add_pairs)
+    def conclude(self, conclusion: str | None = None) -> None:
+        """After a logged solution VeriPB takes only SAT, but it still checks the contradiction."""
+        self.log.propagate([])
+        if has_objective(self._problem) and not self._first_solution:
+            conclusion = conclusion or "BOUNDS INF : -1 INF"
+        end_proof(self.log, conclusion or ("SAT" if self._first_solution else "UNSAT : -1"))
 
-    def _refute(self, sums: Sums, reason: Refutation) -> None:
-        log = self._log
+    def _refute(self, rows: Rows, reason: Refutation) -> None:
+        # Each method's module is imported only if it is needed, with HiGHS, a solver or the sweep.
+        log, budget = self.log, self._budget
         match reason:
             case ByCombination():
                 log.comment("a dual ray" if reason.then is None else "reduced costs")
-                duals = np.zeros(len(sums.needs))
-                duals[np.searchsorted(sums.clue_places, reason.clues)] = reason.multipliers
-                counted, total = sums.values == UNKNOWN, sums.total or 0
-                combination = combine(sums.members, sums.needs, duals, counted, total, reason.scale)
-                self._add_combination(sums, combination)
+                multipliers = np.zeros(len(rows), reason.multipliers.dtype)
+                multipliers[_places(rows, reason.origins)] = reason.multipliers
+                log.add_up(multiples(rows, multipliers, reason.scale))
                 if reason.then is not None:
-                    self._refute(self._fixed(sums, combination), reason.then)
+                    values = combine(rows, multipliers, reason.scale).values(rows.values)
+                    self._refute(prepared(rows.with_values(values), budget, log), reason.then)
+            case ByParity():
+                self._refute_by_parity(_some(folded(rows), reason.origins))
             case ByBounds():
-                refute_by_bounds(log, self._premises, sums, reason)
-            case ByConflicts(clues=None):
-                self._refute_whole(sums)
-            case ByConflicts(clues=np.ndarray() as clues):
-                log.comment("learnt clauses")
-                finish(refute_by_conflicts(log, sums.with_clues(np.isin(sums.clue_places, clues))))
-            case BySweep(clues=None):
-                self._refute_by_gap(sums)
-            case BySweep(clues=np.ndarray() as clues):
-                log.comment("the states of a sweep")
-                alone = sums.with_clues(np.isin(sums.clue_places, clues))
-                list(self._tables(Tables(log, self._premises, "none"), alone))
+                from satmines.proofs.bounds import refute_by_bounds
 
-    def _add_combination(self, sums: Sums, combination: Combination, way: int = 1) -> int:
-        """That the weighted literals are at most the slack, or with a `way` of -1 at least."""
-        clues = self._premises.clues(sums.clue_places, way * combination.multipliers)
-        return self._log.add_up(clues + self._premises.total(-way * combination.scale))
+                refute_by_bounds(log, rows, reason, budget)
+            case ByBranching():
+                from satmines.proofs.bounds import refute_by_branching
 
-    def _fixed(self, sums: Sums, combination: Combination) -> Sums:
-        return self._presolve(sums.with_values(combination.values(sums.values)))
+                refute_by_branching(log, rows, budget)
+            case ByConflicts(origins):
+                from satmines.proofs.conflicts import refute_counts, refute_formula
 
-    def _tables(self, tables: Tables, sums: Sums) -> Iterator[Table]:
-        for component in components(sums):
-            tree = cheapest_decomposition(component, self._log.budget)
-            yield tables.of_component(component, sums.clue_places[component.clues].tolist(), tree)
+                if origins is None:
+                    refute_formula(log, rows, budget)
+                else:
+                    refute_counts(log, _some(rows, origins), budget)
+            case BySweep(origins):
+                self._refute_by_sweep(rows if origins is None else _some(rows, origins))
 
-    def _refute_by_gap(self, sums: Sums) -> None:
-        self._log.comment("a gap in the totals")
-        tables = Tables(self._log, self._premises, "exact")
-        level = [*self._tables(tables, sums), *map(tables.of_cell, sums.free.tolist())]
-        while len(level) > 1:
-            above = list(map(tables.join, level[::2], level[1::2]))
-            level = above + level[2 * len(above) :]
-        tables.exclude_counts(level[0], sums.total or 0)
+    def _refute_by_parity(self, rows: Rows) -> None:
+        self.log.comment("a sum that is both even and odd")
+        literals, weights = (rows.members + 1).tolist(), rows.term_weights.tolist()
+        bound, ones = int(rows.lower.sum()), np.ones(len(rows), int)
+        sides = Inequality(literals, weights, bound), Inequality.at_most(literals, weights, bound)
+        added = [self.log.add_up(multiples(rows, sign * ones)) for sign in (1, -1)]
+        refute_by_divisibility(self.log, list(zip(sides, added, strict=True)))
 
-    def _refute_whole(self, sums: Sums) -> None:
-        """The clues, the total and the solutions so far. Reduced costs first shrink the total."""
-        if sums.plainly_impossible or not len(sums.unknown):
-            return
-        if sums.total is None:
-            finish(refute_by_conflicts(self._log, sums, self._blocking_clauses(sums)))
-            return
-        sides = (finish(extreme(sums, sign, self._log.budget)).combination for sign in (1, -1))
-        total = min(sides, key=lambda side: side.slack / abs(side.scale))
-        if total.slack < 0 or total.fixed:
-            self._log.comment("reduced costs")
-            self._add_combination(sums, total)
-            if total.slack >= 0:
-                self._refute_whole(self._fixed(sums, total))
-        elif self._solutions or not len(sums.needs):
-            finish(self._refute_with_total(sums, total))
-        else:
-            self._log.comment("branching, in turns with learnt clauses")
-            sign = int(np.sign(total.scale))
-            variables, ((limit, _),) = np.arange(len(sums.values)) + 1, self._premises.total(-sign)
-            branching = Branching(self._log, self._premises, sums, variables, sign)
-            rival = after(_HEAD_START, self._refute_with_total(sums, total))
-            finish(race(branching.refute(limit, []), rival))
+    def _refute_by_sweep(self, rows: Rows) -> None:
+        from satmines.sweep.decomposition import cheapest_decomposition
+        from satmines.sweep.proof_tables import Tables
 
-    def _refute_with_total(self, sums: Sums, total: Combination) -> Method[bool]:
-        # A smaller scale leaves a little more slack, but far fewer sums below it.
-        duals, sign = total.multipliers / abs(total.scale), int(np.sign(total.scale))
-        *coarse, _ = combinations(sums, duals, sign)
-        total = min(coarse, key=lambda each: each.slack / abs(each.scale))
-        at_most, at_least = (self._add_combination(sums, total, way) for way in (1, -1))
-        clauses = total_as_clauses(self._log, total, at_most, at_least)
-        blocking = self._blocking_clauses(sums)
-        return (yield from refute_by_conflicts(self._log, sums, chain(clauses, blocking)))
+        self.log.comment("the states of a sweep" if rows.main is None else "a gap in the totals")
+        tables, total, weights = Tables(Meanings(self.log, ()), self._budget), None, rows.values * 0
+        if main := rows.main:
+            weights, counted = main.weights, rows.unknown[main.weights[rows.unknown] != 0]
+            terms = (counted + 1).tolist(), weights[counted].tolist()
+            reasons = [[(constraint, 1)] for constraint in main.ids]
+            total = Premise.derived(self.log, terms, main.lower, main.upper, reasons)
+        level = []
+        for component in components(rows):
+            if (tree := cheapest_decomposition(component, self._budget)) is None:
+                raise WrongAnswerError("the proof cannot sweep what the search has swept")
+            tables.add_rows(component)
+            level.append(tables.of_tree(tree, total, weights))
+        if total:
+            level += [tables.of_term(x, total, int(weights[x])) for x in rows.free.tolist()]
+            while len(level) > 1:
+                above = list(map(tables.join, level[::2], level[1::2]))
+                level = above + level[2 * len(above) :]
+            tables.exclude_states(level[0])
 
-    def _blocking_clauses(self, sums: Sums) -> Iterator[list[int]]:
-        for packed in self._solutions:
-            rows = np.unpackbits(packed.astype(np.uint8), axis=1)[:, sums.unknown]
-            yield from np.where(rows, -1 - sums.unknown, 1 + sums.unknown).tolist()
+
+def _places(rows: Rows, origins: Ints) -> Ints:
+    order = np.argsort(rows.origins, kind="stable")
+    return order[np.searchsorted(rows.origins[order], origins)]
+
+
+def _some(rows: Rows, origins: Ints) -> Rows:
+    """Without the main row."""
+    return replace(rows.with_rows(_places(rows, origins)), main=None)

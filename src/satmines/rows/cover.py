@@ -1,12 +1,16 @@
 """Shrink the main row: exact counts of disjoint variables are known, so those can leave it."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satmines.rows.duplicates import scrambled
 from satmines.rows.model import Rows
 from satmines.runtime.arrays import Ints
+
+if TYPE_CHECKING:
+    from satmines.derivations.log import Log
 
 _PERIOD = 4  # clues whose rows and columns agree modulo this share no cell
 _WORTH_OF_A_VARIABLE = 8  # in overlaps with other rows
@@ -35,11 +39,17 @@ def cover(rows: Rows) -> Ints:
     return np.concatenate(chosen)
 
 
-def covered(rows: Rows, chosen: Ints) -> Rows:
+def covered(rows: Rows, chosen: Ints, log: "Log | None" = None) -> Rows:
     """With these rows, each times the weight of its variables there, taken from the main row."""
     assert rows.main is not None
     main, some = rows.main, rows.with_rows(chosen)
-    known = int((main.weights[some.members[some.starts[:-1]]] * some.lower).sum())
+    times = main.weights[some.members[some.starts[:-1]]]
+    known = int((times * some.lower).sum())
+    if log:
+        from satmines.rows.reasons import multiples
+
+        lower, upper = (log.add_up(multiples(some, sign * times, sign)) for sign in (-1, 1))
+        main = replace(main, ids=(lower, upper))
     weights = main.weights.copy()
     weights[some.members] = 0
     rest = replace(main, weights=weights, lower=main.lower - known, upper=main.upper - known)

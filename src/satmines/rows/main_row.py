@@ -1,6 +1,7 @@
 """Take the main row out of the others, or put it back among them."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from satmines.rows.model import UNKNOWN, MainRow, Rows, typical_point, unless_on
 from satmines.rows.presolve import presolve
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
+
+if TYPE_CHECKING:
+    from satmines.derivations.log import Log
 
 _TIMES_AS_LONG = 2  # a row that is not this much longer than any other is no total
 
@@ -22,9 +26,9 @@ def with_main_row(rows: Rows) -> Rows:
     return taken_out(rows, int(lengths.argmax())) if lengths.any() else rows
 
 
-def prepared(rows: Rows, budget: Budget) -> Rows:
+def prepared(rows: Rows, budget: Budget, log: "Log | None" = None) -> Rows:
     """As the engines and the sweep take them."""
-    return with_total(presolve(rows, budget))
+    return with_total(presolve(rows, budget, log))
 
 
 def with_total(rows: Rows) -> Rows:

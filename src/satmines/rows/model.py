@@ -261,9 +261,16 @@ class Rows:
             ids=ids,
         )
 
+    def numbered(self) -> "Rows":
+        """With a proof's first numbers for the sides of the rows, and then of the main row."""
+        ids = np.arange(1, 2 * len(self) + 1).reshape(-1, 2)
+        main = self.main and replace(self.main, ids=(ids.size + 1, ids.size + 2))
+        return replace(self, ids=ids, main=main)
+
     def refuted(self) -> "Rows":
         """Rows over the same variables that plainly have no solution: a sum of nothing is 1."""
-        return replace(Rows.of_sums(0, [([], 1)]), values=self.values, grid=self.grid)
+        ids = None if self.ids is None else np.zeros((1, 2), np.int64)
+        return replace(Rows.of_sums(0, [([], 1)]), values=self.values, grid=self.grid, ids=ids)
 
     @cached_property
     def _columns(self) -> tuple[Ints, Ints]:

@@ -1,7 +1,8 @@
 """Fix the variables that one row, or two overlapping rows, force: a cheap part of the backbone."""
 
 from collections.abc import Callable
-from typing import TypeAlias
+from functools import partial
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -9,13 +10,21 @@ from satmines.rows.model import Rows
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 
+if TYPE_CHECKING:
+    from satmines.derivations.log import Log
+
 # Is given pairs of these rows that force a variable or contradict each other, before that takes
 # effect. The lower side of either plus the upper side of the other propagates all that they force.
 PairLog: TypeAlias = Callable[[Rows, Ints, Ints], None]
 
 
-def presolve(rows: Rows, budget: Budget, on_pairs: PairLog | None = None) -> Rows:
+def presolve(rows: Rows, budget: Budget, log: "Log | None" = None) -> Rows:
     """Rows with the same solutions. Short of a cap in work, no row and no pair forces more."""
+    on_pairs = None
+    if log:
+        from satmines.rows.reasons import add_pairs
+
+        on_pairs = partial(add_pairs, log)
     if rows.grid is not None:
         from satmines.rows.clue_presolve import forced_cells
 
@@ -24,7 +33,7 @@ def presolve(rows: Rows, budget: Budget, on_pairs: PairLog | None = None) -> Row
     elif rows.main is not None:
         from satmines.rows.main_row import folded, taken_out
 
-        reduced = presolve(folded(rows), budget, on_pairs)
+        reduced = presolve(folded(rows), budget, log)
         if len(found := np.flatnonzero(reduced.origins == rows.main.origin)):
             reduced = taken_out(reduced, int(found[-1]))
     else:

@@ -1,15 +1,15 @@
 """`satmines check`: are these solutions right?"""
 
-from functools import partial
-
 import click
 
-from satmines import api
 from satmines.cli.board_options import BoardSource, refuse_terminal, required_board_argument
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import ANY_FORMS, PATH, output_option
+from satmines.cli.proofs import keep_apart, tell_input_of_proof
 from satmines.cli.results import check_form
 from satmines.cli.status import NO_SOLUTION, finish, tell
+from satmines.engines.certificates import check_list
+from satmines.engines.checking import claims_of
 from satmines.formats.names import ASSIGNMENT_FORMS, SOLUTION_FORMS
 from satmines.model.board import Board
 from satmines.runtime.files.output import open_output
@@ -25,6 +25,13 @@ from satmines.runtime.files.paths import input_name, is_standard
     help="The form of the solutions.  [default: detected from the content]",
 )
 @click.option("--complete", is_flag=True, help="Also hold the list against the exact count.")
+@click.option(
+    "--proof",
+    metavar="FILE",
+    type=PATH,
+    help="With --complete, write a VeriPB proof that refutes the output of "
+    "encode --recipe native --to opb --exclude SOLUTIONS.",
+)
 @output_option
 @limit_options
 def command(
@@ -32,6 +39,7 @@ def command(
     solutions: str,
     form: str | None,
     complete: bool,
+    proof: str | None,
     output: str | None,
     limits: Limits,
 ) -> None:
@@ -47,13 +55,21 @@ def command(
     """
     if source.path is None and is_standard(solutions):
         raise click.UsageError("Only one of BOARD and SOLUTIONS can be standard input.")
+    keep_apart(proof, output)
     refuse_terminal(solutions, "SOLUTIONS")
     problem, name = source.read_problem(), input_name(solutions)
     check_form(form, SOLUTION_FORMS if isinstance(problem, Board) else ASSIGNMENT_FORMS)
-    with open_output(output, inputs=[source.path, solutions]) as stream:
-        result = limits.call(partial(api.check, complete=complete, form=form), problem, solutions)
+    inputs = [source.path, solutions]
+    with open_output(output, inputs=inputs) as stream:
+        with limits.started() as budget:
+            claims = claims_of(problem, solutions, form)
+            result = check_list(problem, claims, complete, budget, proof, inputs)
         stream.write(f"{name}: {result}\n".encode())
     if result.is_blank and result.right:
         tell(f"{name} is empty, which as coords is the solution with no mines")
+    if proof is not None and result.complete:
+        tell_input_of_proof(problem, excludes=True)
+    elif proof is not None:
+        tell("no proof was written")
     if not result:
         finish(NO_SOLUTION)

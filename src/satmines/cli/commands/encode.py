@@ -6,18 +6,20 @@ import click
 from click.core import ParameterSource
 
 from satmines.cli.board_options import BoardSource, board_argument
-from satmines.cli.output import output_option
+from satmines.cli.output import PATH, output_option
 from satmines.cli.progress import progress_display
+from satmines.cli.proofs import keep_apart, tell_input_of_proof
 from satmines.cli.recipe_options import RecipeChoice, recipe_options
 from satmines.cli.stats import stats_lines
 from satmines.cli.status import tell
 from satmines.cnf.exports.dimacs import PROJECTIONS
 from satmines.cnf.exports.registry import FORMS, check_projection, require_native
-from satmines.compiler.formula import compile_problem
 from satmines.compiler.recipes import recipe_for
+from satmines.engines.certificates import encoded
 from satmines.model.board import Board
 from satmines.runtime.budget import Budget
 from satmines.runtime.files.output import open_output
+from satmines.runtime.files.paths import is_standard
 
 
 @click.command("encode")
@@ -36,6 +38,18 @@ from satmines.runtime.files.output import open_output
     default="show",
     help="Name the cells in DIMACS by 'c p show', or by 'c ind' for older tools.",
 )
+@click.option(
+    "--exclude",
+    metavar="LIST",
+    type=PATH,
+    help="Add a blocking clause for each solution in this file, in any form that check reads.",
+)
+@click.option(
+    "--proof",
+    metavar="FILE",
+    type=PATH,
+    help="Write a VeriPB proof that every clause follows from the input.",
+)
 @click.option("--stats", is_flag=True, help="Show the formula's size on standard error.")
 @output_option
 def command(
@@ -43,6 +57,8 @@ def command(
     recipe: RecipeChoice,
     form: str,
     projection: str,
+    exclude: str | None,
+    proof: str | None,
     stats: bool,
     output: str | None,
 ) -> None:
@@ -58,6 +74,9 @@ def command(
       satmines encode board.txt --to opb
       satmines encode problem.opb --encoding sm-totalizer,arity=3 --order proximity
     """
+    keep_apart(proof, output)
+    if source.path is None and exclude is not None and is_standard(exclude):
+        raise click.UsageError("Only one of BOARD and --exclude can be standard input.")
     chosen, problem = recipe.load(), source.read_problem(heeds_objective=FORMS[form].objective)
     check_projection(form, projection)
     if chosen.total == "native" or (chosen.native and isinstance(problem, Board)):
@@ -66,13 +85,25 @@ def command(
         unused = f"{form} carries the sums natively, so the chosen encoding is not used"
         partly = f"the chosen encoding is used only for what {form} cannot carry natively"
         tell(f"satmines: {unused if isinstance(problem, Board) else partly}")
-    with open_output(output, inputs=[source.path, *recipe.files]) as stream:
+    inputs = [source.path, *recipe.files, *filter(None, [exclude])]
+    with open_output(output, inputs=inputs) as stream:
         with progress_display() as progress:
             budget, limit = Budget(progress=progress), recipe.max_clauses
-            formula = compile_problem(problem, chosen, budget, max_clauses=limit, form=form)
+            formula = encoded(
+                problem,
+                chosen,
+                budget,
+                limit,
+                form=form,
+                exclude=exclude,
+                proof=proof,
+                inputs=inputs,
+            )
         formula.write(stream, to=form, projection=projection)
     for line in stats_lines(formula) if stats else ():
         tell(line)
+    if proof is not None:
+        tell_input_of_proof(problem, excludes=exclude is not None, is_translation=True)
     _note_ignored_ending(output)
 
 

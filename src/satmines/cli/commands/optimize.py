@@ -1,15 +1,17 @@
 """`satmines optimize`."""
 
 import click
+from click.core import ParameterSource
 
 from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.engine_options import engine_options
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import form_option, output_option
+from satmines.cli.proofs import keep_apart, tell_input_of_proof
 from satmines.cli.results import no_solution, write_text
 from satmines.cli.status import tell
 from satmines.engines.search import Search
-from satmines.errors import LimitError
+from satmines.errors import InputError, LimitError
 from satmines.formats.names import ANSWER_FORMS
 from satmines.runtime.decimals import decimal
 from satmines.runtime.files.output import open_output
@@ -33,6 +35,7 @@ def command(
     Example:
       satmines optimize problem.opb
       satmines optimize problem.wcnf --timeout 60 --to competition
+      satmines optimize problem.opb --proof best.pbp
     """
     from satmines.api import with_objective
     from satmines.engines.optimization import improvements
@@ -40,6 +43,15 @@ def command(
     from satmines.model.system import Assignments
 
     search = search._replace(not_overwritten=[source.path, *search.not_overwritten])
+    keep_apart(search.proof, output)
+    if search.proof is not None:
+        if (
+            click.get_current_context().get_parameter_source("proof_format")
+            is ParameterSource.DEFAULT
+        ):
+            search = search._replace(proof_format="veripb")
+        elif not search.proves_by_cutting_planes:
+            raise InputError("DRAT cannot state an optimum", "use the proof format veripb")
     system = with_objective(source.read_problem(heeds_objective=True), source.name)
     best, stop = None, None
     with (
@@ -63,6 +75,10 @@ def command(
         else:
             writer.status("OPTIMUM FOUND" if best.optimal else "SATISFIABLE")
             writer.write(Assignments(best.solution.values[None]))
+    if search.proof is not None and stop is None:
+        tell_input_of_proof(system)
+    elif search.proof is not None:
+        tell("no proof was written")
     if best is None:
         no_solution(source)
     verdict = f"not known to be optimal; the bound is {decimal(best.bound)}"

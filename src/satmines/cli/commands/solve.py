@@ -8,6 +8,7 @@ from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.engine_options import engine_options
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import ANY_FORMS, form_option, output_option
+from satmines.cli.proofs import tell_input_of_proof
 from satmines.cli.results import no_solution, solution_stream
 from satmines.cli.status import tell
 from satmines.engines.search import Search
@@ -49,6 +50,8 @@ def command(
         if not found and form == "competition":
             cast("AssignmentWriter", writer).status("UNSATISFIABLE")
     if not found:
+        if search.proves_by_cutting_planes:
+            tell_input_of_proof(board)
         no_solution(source)
     if search.proof is not None:
         tell("there is a solution, so no proof was written")

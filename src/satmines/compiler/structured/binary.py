@@ -1,6 +1,7 @@
 """Counts in binary, for the nodes that have too many of them for the order encoding."""
 
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -14,12 +15,13 @@ from satmines.encoders.unary import Unary
 class Binary:
     offset: int
     bits: list[int]  # of the count less the offset, the lowest first
+    # While a proof is written: multiples of the equalities that together say what the bits are.
+    equalities: Sequence[tuple[list[int], int]] = ()
 
 
-def as_binary(number: Unary, sink: Sink) -> Binary:
-    offset = number.values[0]
-    values = [count - offset for count in number.values]
-    bits = list(sink.new_variables(values[-1].bit_length()))
+def add_bits(number: Unary, bits: list[int], sink: Sink) -> None:
+    """Tie these to the number less its least count."""
+    values = [count - number.values[0] for count in number.values]
     for place, bit in enumerate(bits):
         # One clause for each run of counts that agree on this bit.
         start = 0
@@ -28,15 +30,15 @@ def as_binary(number: Unary, sink: Sink) -> Binary:
             outside = [-number.steps[start - 1]] if start else []
             sink.add_clause([*outside, *number.steps[end - 1 : end], bit if is_set else -bit])
             start = end
-    return Binary(offset, bits)
 
 
-def add_binary(first: Binary, second: Binary, most: int, sink: Sink) -> Binary:
-    """Their sum, by a ripple of adders. It has only the bits that a count of `most` needs."""
+def add_binary(first: Binary, second: Binary, most: int, sink: Sink) -> tuple[Binary, list[int]]:
+    """Their sum, by a ripple of adders, and the bits past those that a count of `most` needs."""
     offset = first.offset + second.offset
     width = (most - offset).bit_length()
     bits: list[int] = []
     carry: list[int] = []
+    equalities = [*first.equalities, *second.equalities]
     for place in range(width):
         inputs = first.bits[place : place + 1] + second.bits[place : place + 1] + carry
         if len(inputs) < 2:
@@ -45,12 +47,12 @@ def add_binary(first: Binary, second: Binary, most: int, sink: Sink) -> Binary:
             continue
         bits.append(sink.new_variable())
         carry = [sink.new_variable()]
+        if sink.proof:
+            equalities.append((sink.proof.adder(inputs, bits[-1], carry[0]), 1 << place))
         literals = [*inputs, bits[-1], *carry]
         for clause in adder_clauses(len(inputs)):
             sink.add_clause([sign * literals[index] for index, sign in clause])
-    for overflow in first.bits[width:] + second.bits[width:] + carry:
-        sink.add_clause([-overflow])
-    return Binary(offset, bits)
+    return Binary(offset, bits, equalities), first.bits[width:] + second.bits[width:] + carry
 
 
 def bound_binary(number: Binary, least: int, most: int, sink: Sink) -> None:

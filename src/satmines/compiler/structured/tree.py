@@ -1,5 +1,7 @@
 """The tree of a structured total: which literals each node sums, and the counts that they allow."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +11,7 @@ from satmines.rows.coordinates import coordinates
 from satmines.rows.model import Rows
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
-from satmines.sweep.bitsets import lowest, sumset
+from satmines.sweep.bitsets import sumset
 from satmines.sweep.decomposition import Decomposer, Subtree, bottom_up
 from satmines.sweep.feasible_counts import counts_of_tables
 from satmines.sweep.memory import MemoryBudget
@@ -27,6 +29,21 @@ class Node:
     children: tuple["Node", "Node"] | None = None
     literal: int = 0
     weight: int = 1  # of the literal
+    # The rest is for a proof, which must show why the counts are so few.
+    hidden: tuple["Node", ...] = ()  # one or two nodes that a constant stands for
+    variables: Sequence[int] = ()  # of a leaf: its literal's, or some that weigh nothing
+    component: Component | None = None  # whose rows were swept, from this node down
+
+    @property
+    def parts(self) -> tuple["Node", ...]:
+        return self.children or self.hidden
+
+    def with_all_below(self) -> list["Node"]:
+        """Each node before its parts."""
+        nodes = [self]
+        for node in nodes:
+            nodes += node.parts
+        return nodes
 
     @property
     def is_constant(self) -> bool:
@@ -45,8 +62,7 @@ def tree_of(rows: Rows, variables: Ints, budget: Budget) -> Node:
         replace(rows, main=replace(rows.main, weights=np.maximum(weights, 0)))
     ):
         if any(component.main_weights.values()) and (pieces := _pieces(component, budget)):
-            tables = (tabulate(component, piece, memory) for piece in pieces)
-            parts.append(balanced([_table_tree(table, memory) for table in tables], budget))
+            parts.append(balanced([_swept(component, piece, memory) for piece in pieces], budget))
             is_placed[component.variables] = True
     apart = variables[~is_placed[variables] | (weights[variables] < 0)]
     free = list(map(leaf, apart.tolist(), weights[apart].tolist()))
@@ -58,7 +74,7 @@ def exact_tree(component: Component, budget: Budget) -> Node | None:
     if len(pieces := _pieces(component, budget)) != 1:
         return None
     memory = MemoryBudget.unlimited(budget)
-    return _table_tree(tabulate(component, pieces[0], memory), memory)
+    return _swept(component, pieces[0], memory)
 
 
 def _pieces(component: Component, budget: Budget) -> list[Subtree]:
@@ -81,51 +97,46 @@ def _pieces(component: Component, budget: Budget) -> list[Subtree]:
     return pieces
 
 
-def _table_tree(root: Table, memory: MemoryBudget) -> Node:
-    if not root.states:
-        return Node(counts=0)
-    counts = counts_of_tables(root, memory)
+def _swept(component: Component, piece: Subtree, memory: MemoryBudget) -> Node:
+    root = tabulate(component, piece, memory)
+    counts = counts_of_tables(root, memory) if root.states else defaultdict(int)
     nodes: dict[Table, Node] = {}
     for table in bottom_up(root):
         if table.children is None:
             leaves = [leaf(variable, table.weight) for variable in table.variables if table.weight]
-            node = balanced(leaves, memory.budget)
+            node = balanced(leaves, memory.budget) if leaves else Node(1, variables=table.variables)
         else:
             node = _joined(*map(nodes.pop, table.children))
         nodes[table] = _allowing(node, counts[table])
+    nodes[root].component = component
     return nodes[root]
 
 
 def _allowing(node: Node, counts: int) -> Node:
     """A node that the other rows hold to one count needs nothing below it."""
-    narrowed = Node(node.counts & counts, node.children, node.literal, node.weight)
-    return Node(narrowed.counts) if narrowed.is_constant else narrowed
+    node.counts &= counts
+    return Node(node.counts, hidden=(node,)) if node.is_constant else node
 
 
 def leaf(variable: int, weight: int) -> Node:
     """A negative weight goes to the variable's negation."""
-    return Node(
-        1 | 1 << abs(weight), None, variable + 1 if weight > 0 else -variable - 1, abs(weight)
-    )
+    literal = variable + 1 if weight > 0 else -variable - 1
+    return Node(1 | 1 << abs(weight), None, literal, abs(weight), variables=(variable,))
 
 
 def _joined(first: Node, second: Node) -> Node:
     counts = sumset(first.counts, second.counts)
-    return (
-        Node(counts) if first.is_constant and second.is_constant else Node(counts, (first, second))
-    )
+    if first.is_constant and second.is_constant:
+        return Node(counts, hidden=(first, second))
+    return Node(counts, (first, second))
 
 
 def balanced(nodes: list[Node], budget: Budget) -> Node:
     """Neighbours are joined first, and constants last."""
-    if any(node.counts == 0 for node in nodes):
-        return Node(counts=0)
-    constant = sum(lowest(node.counts) for node in nodes if node.is_constant)
     varying = [node for node in nodes if not node.is_constant]
-    if not varying:
-        return Node(1 << constant)
-    root = _halved(varying, budget)
-    return _joined(root, Node(1 << constant)) if constant else root
+    constant = [node for node in nodes if node.is_constant]
+    halves = [_halved(some, budget) for some in (varying, constant) if some]
+    return _halved(halves, budget) if halves else Node(1)
 
 
 def _halved(nodes: list[Node], budget: Budget) -> Node:

@@ -7,23 +7,20 @@ from satmines.cnf.sink import Sink
 from satmines.encoders.unary import Unary
 
 
-def add_unary(first: Unary, second: Unary, counts: list[int], sink: Sink) -> Unary:
-    """Their sum, held to these counts. Each must be a count of one plus a count of the other."""
+def shifted(first: Unary, second: Unary) -> Unary | None:
+    """Their sum, if one is a constant."""
     for number, constant in ((first, second), (second, first)):
         if not constant.steps:
-            shifted = Unary([count + constant.values[0] for count in number.values], number.steps)
-            return restricted(shifted, counts, sink)
-    total = _fresh_unary(counts, sink)
+            return Unary([count + constant.values[0] for count in number.values], number.steps)
+    return None
+
+
+def add_unary(first: Unary, second: Unary, total: Unary, sink: Sink) -> None:
+    """Each count of the total must be a count of one plus a count of the other."""
+    for lower, upper in pairwise(total.steps):
+        sink.add_clause((lower, -upper))
     _add_at_least(first, second, total, sink)
     _add_at_least(first.negative(), second.negative(), total.negative(), sink)
-    return total
-
-
-def _fresh_unary(counts: list[int], sink: Sink) -> Unary:
-    steps = list(sink.new_variables(len(counts) - 1))
-    for lower, upper in pairwise(steps):
-        sink.add_clause((lower, -upper))
-    return Unary(counts, steps)
 
 
 def restricted(number: Unary, counts: list[int], sink: Sink) -> Unary:

@@ -15,7 +15,7 @@ from satmines.runtime.budget import Budget
 def solutions(
     problem: Problem, search: Search, budget: Budget, limit: int | None
 ) -> Iterator[Found]:
-    if search.proves_by_cutting_planes:
+    if search.proves_by_reasons:
         from satmines.engines.auto.proving import proved
 
         return proved(problem, _solutions(problem.rows(), search, budget), search, budget)

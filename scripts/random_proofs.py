@@ -1,0 +1,270 @@
+"""The differential test's proofs: VeriPB checks one for each random system or board.
+
+It needs no second opinion, but for the verdict that each proof must end in.
+"""
+
+import contextlib
+import random
+import re
+import subprocess
+import tempfile
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import larger_boards
+from differential import brute_force, cells_of, random_board
+from random_systems import WEIGHTS, opb_of, random_rows
+
+import satmines
+from satmines import Recipe
+from satmines.compiler.recipes import load_recipe
+from satmines.compiler.structured import total
+from satmines.engines.auto import decision, meeting, steering
+from satmines.proofs import bounds
+from satmines.proofs.premises import stands_as_it_is
+from satmines.rows.problems import problem_of
+
+UNSATISFIABLE, DERIVABLE = "s VERIFIED UNSATISFIABLE", "s VERIFIED OUTPUT DERIVABLE"
+ENCODINGS = [
+    *("auto", "sm-totalizer", "sm-totalizer,arity=3,define=true", "sm-bdd", "sm-adder"),
+    *("sm-mdd", "sm-ggt"),
+]
+SOLVERS = ["cadical195", "cadical195", "cadical153", "cadical300", "glucose4"]
+MOST_SOLUTIONS = 60
+SECONDS = 3
+
+
+def checked(*words):
+    """VeriPB's first verdict, or its complaint. A warning, as of an assumed step, is one too."""
+    done = subprocess.run(["veripb", *words], capture_output=True, text=True)
+    said = done.stdout + done.stderr
+    # It warns of every logged solution, after which it has no conclusion for "that is all".
+    if done.returncode or re.search("warning(?!.*solx)", said, re.IGNORECASE):
+        return f"rejected: {said[:700]}"
+    return next(line for line in said.splitlines() if line.startswith("s "))
+
+
+def clauses_in_opb(clauses):
+    return "".join(
+        "".join(f"1 {'~' * (x < 0)}x{abs(x)} " for x in clause) + ">= 1 ;\n" for clause in clauses
+    )
+
+
+def idle(*_, **__):
+    yield 0
+
+
+def alone(method):
+    """A schedule in which the others wait."""
+
+    def schedule(rows, solver, budget, *_):
+        yield getattr(decision, method)(rows, *[solver] * (method == "_by_learning"), budget)
+        yield decision.after(10**9, decision._by_learning(rows, solver, budget))
+
+    return [(decision, "_schedule", schedule)]
+
+
+# On small problems the first method nearly always wins. With it held back, the others get to prove.
+HANDICAPS = [
+    [],
+    alone("_by_learning"),
+    alone("_by_branching"),
+    alone("_by_parity"),
+    [(steering._Steering, "sweep", idle)],
+    [(steering._Steering, name, idle) for name in ("sweep", "pump", "bound")],
+    [(meeting, name, idle) for name in ("meet_in_patches", "_by_rounding", "_at_once")],
+    [(bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
+]
+
+
+def covering_rows(rng, variables):
+    """Rows that presolve leaves alone: packings, coverings and knapsacks, or parities."""
+    pool, rows = range(1, variables + 1), []
+    if rng.random() < 0.25:
+        uses = rng.sample([*pool, *pool], 2 * variables)
+        return [
+            ([(1, v) for v in uses[start : start + 4]], "=", rng.choice([1, 2, 2]))
+            for start in range(0, len(uses), 4)
+        ]
+    for _ in range(rng.randint(2, variables)):
+        terms = [(1, v) for v in rng.sample(pool, rng.randint(2, 4))]
+        rows.append((terms, rng.choice(["<=", ">="]), 1))
+    for _ in range(rng.randint(1, 3)):
+        terms = [(rng.randint(1, 40), v) for v in rng.sample(pool, rng.randint(5, variables))]
+        rows.append((terms, rng.choice(["<=", ">="]), sum(w for w, _ in terms) // 2))
+    return rows
+
+
+class Trial:
+    def __init__(self, rng, folder):
+        self.rng, self.problem, self.options = rng, None, {}
+        self.input, self.proof, self.clauses = (
+            Path(folder, name) for name in ("input.opb", "proof.pbp", "clauses.opb")
+        )
+
+    def system(self, with_objective=False):
+        """Some files have names of their own, or a spelling that VeriPB refuses."""
+        rng = self.rng
+        variables = rng.randint(3, 12) if rng.random() < 0.4 else rng.randint(13, 20)
+        rows = (random_rows if variables < 13 else covering_rows)(rng, variables)
+        weight = rng.choice(WEIGHTS if variables < 13 else WEIGHTS[:7])
+        objective = [(weight(rng), rng.choice([v, v, -v])) for v in range(1, variables + 1)]
+        text = opb_of(rows, variables, objective * with_objective, rng.choice(["min", "max"]))
+        if (spelling := rng.random()) < 0.15:
+            text = re.sub(r"x(\d+)", lambda x: awkward_name(int(x[1])), text)
+        elif spelling < 0.3:
+            text = re.sub(r"(\d) x", r"\1*x", text)
+        self.input.write_text(text)
+        self.problem = satmines.read_system(self.input)
+        return self.problem
+
+    def tight_system(self, margin):
+        """With its objective as a row, whose bound is so far from the optimum."""
+        system = self.system(with_objective=True)
+        if best := satmines.optimize(system):
+            self.problem = system.bounded(
+                best.objective + (-margin if system.objective.maximize else margin)
+            )
+            if self.rng.random() < 0.5:
+                return self.problem
+        self.problem = (
+            replace(self.problem, objective=None) if self.problem.bound is None else self.problem
+        )
+        satmines.encode(self.problem, "native").write(self.input, to="opb")
+        self.problem = satmines.read_system(self.input)
+        return self.problem
+
+    def small_problem(self):
+        while True:
+            self.problem = random_board(self.rng) if self.rng.random() < 0.5 else self.system()
+            if (
+                len(found := list(satmines.solutions(self.problem, MOST_SOLUTIONS)))
+                < MOST_SOLUTIONS
+            ):
+                return found
+
+    def recipe(self):
+        rng = self.rng
+        if rng.random() < 0.5:
+            recipe = load_recipe(rng.choice(["auto", "auto", "auto", "dual", "structured"]))
+        else:
+            presolve = rng.random() < 0.5
+            totals = ENCODINGS + ["dual", "structured"] * presolve
+            clues, main = rng.choice(ENCODINGS), rng.choice(totals)
+            recipe = Recipe(clues=clues, total=main, presolve=presolve, cover=rng.random() < 0.3)
+        self.options["recipe"] = replace(recipe, shuffle=rng.choice([None, None, None, 7]))
+        return self.options["recipe"]
+
+    def expect(self, verdict, *, exclude=None, formula=None):
+        if exclude is not None or not stands_as_it_is(problem_of(self.problem)):
+            satmines.encode(self.problem, "native", exclude=exclude).write(self.input, to="opb")
+        words = [self.input, self.proof]
+        if formula is not None:
+            self.clauses.write_text(clauses_in_opb(formula.constraints.clauses()))
+            words = ["-u", *words, self.clauses]
+        if not re.fullmatch(verdict, said := checked(*words)):
+            raise AssertionError(f"VeriPB says: {said}")
+
+    def refuted(self):
+        if self.rng.random() < 0.3:
+            self.recipe()
+            self.options["solver"] = self.rng.choice(SOLVERS)
+        if satmines.solve(
+            self.problem, proof=self.proof, proof_format="veripb", timeout=SECONDS, **self.options
+        ):
+            raise AssertionError("it found a solution")
+        self.expect(UNSATISFIABLE)
+
+    def refuted_system(self):
+        self.tight_system(margin=-1)
+        self.refuted()
+
+    def refuted_board(self):
+        self.problem = larger_boards.unsolvable_board(self.rng)
+        self.refuted()
+
+    def translated(self):
+        formula = satmines.encode(self.problem, self.recipe(), proof=self.proof, timeout=SECONDS)
+        self.expect(DERIVABLE, formula=formula)
+
+    def translated_system(self):
+        self.tight_system(self.rng.choice([0, 1, 3])) if self.rng.random() < 0.6 else self.system()
+        self.translated()
+
+    def translated_board(self):
+        if self.rng.random() < 0.5:
+            self.problem = random_board(self.rng)
+        else:
+            cells = larger_boards.patterned_clues(self.rng, self.rng.randint(4, 8))
+            self.problem = satmines.Board(cells, self.rng.randint(0, cells.size // 2))
+        self.translated()
+
+    def optimum(self):
+        system = self.system(with_objective=True)
+        if self.rng.random() < 0.2:
+            self.recipe()
+        best = satmines.optimize(system, proof=self.proof, timeout=SECONDS, **self.options)
+        cost = "INF" if best is None else best.objective * (-1 if system.objective.maximize else 1)
+        self.expect(f"s VERIFIED BOUNDS {cost} <= obj <= {cost}")
+
+    def complete_list(self):
+        found = self.small_problem()
+        if isinstance(self.problem, satmines.Board):
+            truth = brute_force(cells_of(self.problem), self.problem.mines)
+            if sorted(each.mines for each in found) != truth:
+                raise AssertionError("the list is wrong")
+        satmines.check(self.problem, found, complete=True, proof=self.proof)
+        self.expect(UNSATISFIABLE, exclude=found)
+
+    def enumeration(self):
+        count = len(self.small_problem())
+        if self.rng.random() < 0.3:
+            self.recipe()
+        options = {"proof": self.proof, "proof_format": "veripb", **self.options}
+        if len(list(satmines.solutions(self.problem, **options))) != count:
+            raise AssertionError("the lists differ")
+        self.expect("s VERIFIED SATISFIABLE" if count else UNSATISFIABLE)
+
+
+def awkward_name(variable):
+    """Some are just the names that a formula or a proof would give to others."""
+    return [f"x{variable + 20}", f"y{variable}", f"on[{variable}]"][variable % 3]
+
+
+KINDS = {
+    "refuted_system": 5,
+    "refuted_board": 5,
+    "translated_system": 4,
+    "translated_board": 2,
+    "optimum": 2,
+    "complete_list": 1,
+    "enumeration": 1,
+}
+
+
+def try_proofs(numbers, seed, kinds=KINDS):
+    tally, failures = Counter(), []
+    for number in numbers:
+        rng = random.Random(f"{seed}/{number}")
+        (kind,) = rng.choices(list(kinds), list(kinds.values()))
+        tally.update(["boards", f"proofs: {kind}"])
+        with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+            handicap = rng.choice(HANDICAPS if kind == "refuted_board" else HANDICAPS[:4])
+            for change in [*handicap, (total, "_MOST_UNARY_PAIRS", rng.choice([2, 256]))]:
+                stack.enter_context(mock.patch.object(*change))
+            trial = Trial(rng, folder)
+            try:
+                getattr(trial, kind)()
+                steps = set(re.findall("^% (.*)", trial.proof.read_text(), re.MULTILINE))
+                tally.update(f"step: {step}" for step in steps or ["unit propagation alone"])
+            except satmines.LimitError:  # a poor recipe for this problem
+                tally["out of time"] += 1
+            except Exception as error:
+                failures.append(
+                    f"FAILED {kind} {trial.options} {trial.problem!r}\n"
+                    f"{type(error).__name__}: {error}\n"
+                    f"replay with: --kind proofs --seed {seed} --first {number} --boards 1\n"
+                )
+    return tally, failures

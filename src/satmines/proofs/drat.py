@@ -1,0 +1,72 @@
+"""A SAT solver's refutation of a formula, as further steps of a proof."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from satmines.cnf.constraints import Constraints
+from satmines.derivations.log import Log, Names
+from satmines.runtime.arrays import Ints
+
+_LONGEST_KEPT = 2  # a shorter clause may be the reason for a unit, which would go with it
+# Others delete the reason for a unit that they never wrote. VeriPB would then lose the unit.
+_WRITES_UNITS = ("cadical", "kissat")
+
+
+def add_clauses(log: Log, constraints: Constraints, literals: Sequence[int] | None = None) -> None:
+    """State each clause, with these literals for its variables if they are given.
+
+    The checker has it already, or finds it by unit propagation.
+    """
+    table = literals or range(constraints.variables + 1)
+    terms = Names(lambda x: f"1 {log.names[table[x] if x > 0 else -table[-x]]} ")
+    terms[0] = ">= 1;\npbc "
+    for block in constraints.blocks:
+        text = "".join(map(terms.__getitem__, block.flat.tolist()))
+        log.step("pbc " + text.removesuffix("\npbc "), len(block))
+
+
+def add_steps(
+    log: Log, chunks: Iterable[bytes], solver: str, variables: int, original: Ints | None = None
+) -> None:
+    """DRAT in text, on a formula with so many variables.
+
+    If that was shuffled, `original` has the literal for which each of its variables stands.
+    """
+
+    def literal(word: bytes) -> int:
+        number = int(word)
+        if original is None or abs(number) > variables:
+            return number
+        return int(original[number] if number > 0 else -original[-number])
+
+    log.comment("learnt clauses")
+    deletes = any(name in solver.lower() for name in _WRITES_UNITS)
+    terms: dict[bytes, str] = {}
+    learnt: dict[frozenset[bytes], list[int]] = {}
+    for line in _lines(chunks):
+        words = line.split()[:-1]
+        if line.startswith(b"d"):
+            if same := learnt.get(key := frozenset(words[1:])):
+                log.line(f"del id {log.relative(same.pop())};")
+                if not same:
+                    del learnt[key]
+        elif words and not line.startswith(b"c"):
+            for word in words:
+                if word not in terms:
+                    terms[word] = f"1 {log.names[literal(word)]} "
+            clause = "".join(map(terms.__getitem__, words)) + ">= 1"
+            if abs(int(words[0])) > variables:  # the solver defines a variable of its own
+                constraint = log.extend(clause, literal(words[0]))
+            else:
+                constraint = log.step(f"rup {clause};")
+            if deletes and len(words) > _LONGEST_KEPT:
+                learnt.setdefault(frozenset(words), []).append(constraint)
+        elif line.strip() == b"0":
+            return
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from lines
+    yield rest
