@@ -72,9 +72,15 @@ def test_a_grid_as_it_is_typed(read, text):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("2 3 1\n*.o\n.*.\n", "the header says 1 mine, but the rows hold 2"),
+        ("2 3 1\n*.o\n.*.\n", "the header says 1 mine, but there are 2"),
+        ("3 2\n*.o\n.*.\n", ":1: the header says 3 rows, but there are 2"),
+        ("#..\n.o.\n", ":1: this may be a comment or a row"),
+        ("*..\n.o\n", ":2: this row has 2 cells, but the first has 3"),
+        ("*,,.\n.,,o\n", ":1: this row has an empty cell"),
+        ("x..\n..o\n", ":1: a layout has only .* not 'x'"),
+        ("# nothing\n", "no layout here"),
         ("*.o\no*.\n", "stands at row 1, column 3 and at row 2, column 1"),
-        ("*1.\n11.\n", "row 1, column 2 holds 1; for a board with clues, use hint"),
+        ("*1.\n11.\n", "not '1'; for a board with clues, use hint"),
         (ID[:-1], "has 21 hex digits, not 20"),
         (ID.replace("3,7", "0,0"), "is on a mine"),
         (ID.replace("3,7", "9,0"), "off the board"),

@@ -66,7 +66,7 @@ def test_a_seed_keeps_its_layout(by_chain):
 
 def test_what_cannot_be_reached_ends(monkeypatch):
     monkeypatch.setattr(no_guess, "_MOST_GAMES", 200)
-    with pytest.raises(LimitError, match=r"150 mines .* the most that fitted was \d+"):
+    with pytest.raises(LimitError, match=r"150 mines .* \(it gave up at \d+\)"):
         generate(15, 15, 150, no_guess=True)
     with pytest.raises(LimitError, match="needs the level 'single'"):
         generate(5, 5, 0, no_guess=True, hardest="single")

@@ -22,6 +22,10 @@ _ID = re.compile(
 )
 
 
+def is_meant(text: Text) -> bool:
+    return re.search(START, text.uncommented.data, re.MULTILINE) is not None
+
+
 def read(text: Text) -> tuple[Bools, Cell | None]:
     first, *others = [line for line in text.uncommented.lines() if not line.is_blank]
     if others:

@@ -1,20 +1,20 @@
 """A layout: where a game's mines lie, and its first click. It is a grid, MBF or a game ID."""
 
-import contextlib
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from satmines.errors import InputError, plural
+from satmines.errors import InputError
+from satmines.formats.text import Text
 from satmines.model.board import CLOSED, FLAG, SAFE, Board
 from satmines.model.cells import place_name
-from satmines.puzzles import game_ids, mbf
+from satmines.puzzles import game_ids, layout_grids, mbf
 from satmines.puzzles.grid import Cell, check_game_size, checked_cell
 from satmines.runtime.arrays import Bools, Ints, positions
+from satmines.runtime.files.input import read_bytes
 from satmines.runtime.files.paths import PathLike, input_name
 
 _MOST_BYTES = 2_000_000  # past the largest layout, quoted and in UTF-32
@@ -106,9 +106,7 @@ def _mask_of(given: ArrayLike) -> tuple[Bools, Cell | None]:
 def _marked(cells: Ints) -> tuple[Bools, Cell | None]:
     check_game_size(*cells.shape)
     if (cells >= 0).any():
-        place = divmod(int((cells >= 0).argmax()), cells.shape[1])
-        cause = f"a layout has only '*', '.' and 'o', but {place_name(*place)} holds {cells[place]}"
-        raise InputError(cause, "for a board with clues, use hint")
+        raise InputError("Layout: rows hold only '*', '.' and 'o', and no clues")
     clicks = positions(cells == SAFE)
     if len(clicks) > 1:
         places = " and at ".join(place_name(*click) for click in clicks[:2])
@@ -121,36 +119,19 @@ def read_layout(path: PathLike) -> Layout:
 
     The content tells which it is: a grid of "*" and ".", MBF, or a game ID of Tatham's Mines.
     """
-    from satmines.formats.boards.reader import board_in
-    from satmines.formats.text import Text
-    from satmines.runtime.files.input import read_bytes
-
     name, data = input_name(path), os.fsencode(path)
     if re.match(game_ids.START, data) and not os.path.exists(path):
         name = "the game ID"
     else:
         data = read_bytes(path, _MOST_BYTES)
+    mines: Bools | list[str]
     if mbf.is_meant(data, name):
-        mask = mbf.read(data, name)
-        with _located(name):
-            return Layout(mask)
-    text = Text.of(data, name)
-    if re.search(game_ids.START, text.uncommented.data, re.MULTILINE):
-        mask, click = game_ids.read(text)
-        with _located(name):
-            return Layout(mask, click)
-    board = board_in(data, name, format="grid", symbols={"*": "mine", ".": "closed", "o": "safe"})
-    with _located(name):
-        layout = Layout(*_marked(board.cells))
-        if board.mines is not None and board.mines != (found := int(layout.mask.sum())):
-            stated = plural(board.mines, "mine")
-            raise InputError(f"the header says {stated}, but the rows hold {found}")
-    return layout
-
-
-@contextlib.contextmanager
-def _located(name: str) -> Iterator[None]:
+        mines, click = mbf.read(data, name), None
+    elif game_ids.is_meant(text := Text.of(data, name)):
+        mines, click = game_ids.read(text)
+    else:
+        mines, click = layout_grids.read(text), None
     try:
-        yield
+        return Layout(mines, click)
     except InputError as error:
         raise error.located(name) from None

@@ -5,7 +5,6 @@ import struct
 import numpy as np
 
 from satmines.errors import InputError, plural
-from satmines.formats.boards.foreign import is_mbf
 from satmines.formats.text import wide_encoding
 from satmines.model.cells import place_name
 from satmines.runtime.arrays import Bools
@@ -16,6 +15,8 @@ _LONGEST_SIDE = 255
 
 def is_meant(data: bytes, name: str) -> bool:
     """A damaged one is known by its name."""
+    from satmines.formats.boards.foreign import is_mbf
+
     is_binary = b"\0" in data and not wide_encoding(data)
     return is_mbf(data) or (is_binary and name.lower().endswith(".mbf"))
 
@@ -36,13 +37,9 @@ def read(data: bytes, name: str) -> Bools:
     return mask
 
 
-def check_size(rows: int, cols: int) -> None:
-    if max(rows, cols) > _LONGEST_SIDE:
-        raise InputError(f"MBF holds at most {_LONGEST_SIDE} rows and columns, not {rows}x{cols}")
-
-
 def write(mask: Bools) -> bytes:
     rows, cols = mask.shape
-    check_size(rows, cols)
+    if max(rows, cols) > _LONGEST_SIDE:
+        raise InputError(f"MBF holds at most {_LONGEST_SIDE} rows and columns, not {rows}x{cols}")
     places = np.argwhere(mask)[:, ::-1].astype(np.uint8)
     return _HEADER.pack(cols, rows, len(places)) + places.tobytes()

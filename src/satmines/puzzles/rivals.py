@@ -138,8 +138,9 @@ def _by_counting(position: Position, wanted: CellSet, budget: Budget, total: boo
 
 
 def one_rival(position: Position, budget: Budget) -> CellSet:
-    """Where some rival with the same total differs. There must be one."""
-    with Rivals(position, position.safe, total=True) as rivals:
+    """Where some rival with the same total differs, in a position with no certain cell."""
+    has_frontier = position.near(position.undecided).clues  # a rival there says more to a player
+    with Rivals(position, 0 if has_frontier else position.safe, total=True) as rivals:
         rivals.add_clues()
         # The search leaves cells alone while it can, so it changes few.
         rivals.add_clauses([range(1, len(rivals.bits) + 1)])

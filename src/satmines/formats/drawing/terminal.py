@@ -7,7 +7,8 @@ from satmines.model.cells import SYMBOLS, Cells
 from satmines.runtime.arrays import Bools, Floats, Ints
 
 _RESET = "\x1b[0m"
-_DIM, _HIGHLIGHT, _FOCUS, _MINE = "2", "1;30;103", "1;97;44", "1;97;41"
+# Black is not bold here, which many terminals would show as grey.
+_DIM, _HIGHLIGHT, _FOCUS, _MINE = "2", "30;103", "1;97;44", "1;97;41"
 _EMPHASES = ((" {} ", ""), ("[{}]", _HIGHLIGHT), ("({})", _FOCUS), ("(S)", _FOCUS), ("(M)", _MINE))
 _KEY = palette.MEANINGS | {palette.HOLE: "marked safe"}
 _UNCROPPED = 30  # a board with no more rows and columns than this is never cropped

@@ -30,7 +30,8 @@ _MOST_GAMES = 30_000  # of one stage, on the smallest boards
 _DRAWN_CELLS = 5_000_000  # in all the layouts drawn before the chain takes over: a few seconds
 _PLAYED_CELLS = 10_000_000  # in all the games of one stage of the chain
 _MOVES_PER_MINE = 6  # that are kept, on average: 1 mine in 400 is then still where it began
-_PATIENCE = 2_000  # failures in a row to add a mine
+_FEWEST_GAMES = 250
+_SPELLS = 10  # the times that the pace of adding mines is checked
 _LEEWAY = 0.03  # the share by which each measure of the look may differ
 _PILOT = 200  # moves from which the share that is kept is estimated
 
@@ -65,7 +66,7 @@ def _mines(request: Request, click: Cell) -> tuple[Bools, bool]:
         chain = _Chain(games, chance, look)
         if not chain.grow(mines, budget):
             most = chain.mines.bit_count()
-            failure = LimitError(f"{none} no guess", f"the most that fitted was {most}")
+            failure = LimitError(f"{none} no guess (it gave up at {most})", "ask for fewer mines")
         elif not chain.mix(budget):
             failure = LimitError(f"{none} the level '{LEVELS[games.limit]}'", "try another level")
         else:
@@ -119,7 +120,9 @@ class _Chain:
 
     def __init__(self, games: _Games, chance: Chance, look: _Look | None) -> None:
         self._games, self._chance, self._look = games, chance, look
-        self._most_games = min(_MOST_GAMES, _PLAYED_CELLS // games.grid.all.bit_count())
+        self._most_games = min(
+            _MOST_GAMES, _FEWEST_GAMES + _PLAYED_CELLS // games.grid.all.bit_count()
+        )
         self._mined: list[int] = []
         self._free = list(bits(games.ground))
         self._batch = 1.0  # mines at once: a game on a large board is too long to spend on one
@@ -127,16 +130,21 @@ class _Chain:
 
     def grow(self, count: int, budget: Budget) -> bool:
         """Add mines at random. Whether all of them fitted."""
-        failures = 0
-        for _ in range(self._most_games):
-            if len(self._mined) == count or failures == _PATIENCE:
+        self._batch = max(count / 16, 1)
+        for spells_left in reversed(range(_SPELLS)):
+            before = len(self._mined)
+            for _ in range(self._most_games // _SPELLS):
+                budget.report("placing mines", len(self._mined), count)
+                if len(self._mined) == count:
+                    return True
+                if self._change(0, min(int(self._batch), count - len(self._mined))):
+                    self._batch *= 1.2
+                else:
+                    self._batch = max(self._batch / 1.2, 1)
+                    self._move(1)  # to loosen a jam
+            # It only gets harder, so the pace of this spell is the best to hope for.
+            if (len(self._mined) - before) * spells_left < count - len(self._mined):
                 break
-            budget.report("placing mines", len(self._mined), count)
-            if self._change(0, min(int(self._batch), count - len(self._mined))):
-                self._batch, failures = self._batch * 1.2, 0
-            else:
-                self._batch, failures = max(self._batch / 1.2, 1), failures + 1
-                self._move(1)  # to loosen a jam
         return len(self._mined) == count
 
     def mix(self, budget: Budget) -> bool:
