@@ -14,7 +14,18 @@ from satmines.errors import InputError
 if TYPE_CHECKING:
     from satmines.compiler.recipes import Recipe
 
-_OVERRIDES = ("clues", "total", "order", "presolve", "cover", "seed", "shuffle")
+_ENCODINGS = ("clues", "total", "at_most_one", "cardinality", "weighted")
+_STEPS = {
+    "strengthen": "Saturate and divide a system's weights.",
+    "cliques": "Find at-most-one sets among its binary clauses.",
+    "cuts": "Cut its linear relaxation.",
+    "dual": "Bound the main row by that relaxation.",
+    "parity": "Eliminate modulo 2 on its equalities.",
+    "levels": "Add coarse copies of its wide constraints.",
+    "hints": "Start the solver at the relaxation's optimum.",
+    "groups": "Tell the encoders of its at-most-one groups.",
+}
+_OVERRIDES = (*_ENCODINGS, "order", "presolve", "cover", *_STEPS, "seed", "shuffle")
 
 
 class RecipeChoice(NamedTuple):
@@ -23,7 +34,7 @@ class RecipeChoice(NamedTuple):
 
     @property
     def names_encoding(self) -> bool:
-        return not self.options.keys().isdisjoint(("encoding", "clues", "total"))
+        return not self.options.keys().isdisjoint(("encoding", *_ENCODINGS))
 
     @property
     def files(self) -> list[str]:
@@ -96,6 +107,9 @@ _OPTIONS = (
     _encoding_option("--encoding", "One encoding for every constraint, with no reduction."),
     _encoding_option("--clues", "The clues' encoding; 'satmines encodings' lists them."),
     _encoding_option("--total", "The total's encoding."),
+    _encoding_option("--at-most-one", "The encoding of 'at most one' and 'exactly one'."),
+    _encoding_option("--cardinality", "That of the other constraints without weights."),
+    _encoding_option("--weighted", "That of the constraints with weights."),
     load_option,
     click.option(
         "--order",
@@ -105,6 +119,7 @@ _OPTIONS = (
     ),
     click.option("--presolve/--no-presolve", default=None, help="Fix the cells that clues force."),
     click.option("--cover/--no-cover", default=None, help="Take disjoint clues out of the total."),
+    *(click.option(f"--{s}/--no-{s}", default=None, help=text) for s, text in _STEPS.items()),
     click.option("--seed", type=int, metavar="SEED", help="The seed of the random order."),
     click.option(
         "--shuffle", type=int, metavar="SEED", help="Shuffle clauses and auxiliary variables."

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from satmines.compiler.formula import Formula
+from satmines.compiler.recipes import STEPS
 from satmines.errors import plural
 from satmines.runtime.decimals import decimal
 
@@ -24,7 +25,10 @@ def stats_lines(formula: Formula) -> Iterator[str]:
     yield from (f"{part:<8}{a:>12}{b:>{width}}{c:>12}" for part, a, b, c in table)
     if formula.reduction.is_as_written:
         return
+    tightened = formula.reduction.tightened
     if rows.plainly_impossible:
+        if tightened is not None:
+            yield f"{tightened.refuted_by}: no solution"
         yield f"the {noun} was refuted before encoding: the formula is a bare contradiction"
         return
     removed = formula.reduction.removed
@@ -34,8 +38,10 @@ def stats_lines(formula: Formula) -> Iterator[str]:
         if formula.recipe.presolve
         else "presolve: off"
     )
+    if tightened is not None:
+        yield from _step_lines(formula)
     if rows.main is None:
-        yield f"{main}: the {noun} has none"
+        yield f"{main}: none is left" if tightened else f"{main}: the {noun} has none"
     else:
         taken = plural(removed.covered_cells, unit)
         if rows.grid:
@@ -43,6 +49,20 @@ def stats_lines(formula: Formula) -> Iterator[str]:
         yield f"cover: took {taken} out of the {main}" if formula.recipe.cover else "cover: off"
         lower, upper, total = decimal(rows.main.lower), decimal(rows.main.upper), stats["total"]
         bounds = f"exactly {upper}" if lower == upper else f"{lower} to {upper}"
+        least, most = rows.main_range(formula.reduction.order)
+        if lower != upper and rows.main.lower <= least:
+            bounds = f"at most {upper}"
+        elif lower != upper and rows.main.upper >= most:
+            bounds = f"at least {lower}"
         yield f"{main}: {bounds} of {total['inputs']}, by {total['encoding']}"
     if formula.constraints.is_refuted:
         yield f"the {main} was refuted as it was encoded: the formula holds a bare contradiction"
+    elif formula.settled and "system" in stats:
+        yield "the system was settled before encoding: the formula has only unit clauses"
+
+
+def _step_lines(formula: Formula) -> Iterator[str]:
+    for step in STEPS:
+        figures = formula.stats["steps"].get(step, {})
+        shown = ", ".join(f"{name} {decimal(figure)}" for name, figure in figures.items())
+        yield f"{step}: {(shown or 'nothing to do') if formula.recipe.uses(step) else 'off'}"

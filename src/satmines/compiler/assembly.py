@@ -1,7 +1,7 @@
 """Run the encoders over reduced rows: the fixed variables, then the rows, then the main row."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -17,14 +17,15 @@ from satmines.compiler.shuffle import shuffled
 from satmines.compiler.size_limit import SizeLimit, clause_limit, too_large
 from satmines.compiler.templates import Copier, RowError
 from satmines.compiler.totals import reading_rows
-from satmines.encoders.base import Encoder
-from satmines.encoders.linear import Linear
+from satmines.encoders.linear import Groups, Linear
 from satmines.rows.main_row import main_as_rows
 from satmines.rows.model import UNKNOWN, Rows
+from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 
 if TYPE_CHECKING:
     from satmines.derivations.log import Log
+    from satmines.rows.cliques import AtMostOnes
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,7 @@ class Assembly:
     constraints: Constraints
     parts: dict[str, Size]  # of "cells", "clues" and "total"
     main_encoding: str | None
+    groups: dict[str, int]  # how many were found, and in how many constraints
 
 
 def assemble(
@@ -40,26 +42,28 @@ def assemble(
     budget: Budget,
     max_clauses: int | None,
     form: str = "dimacs",
-    define: bool = False,
     log: "Log | None" = None,
 ) -> Assembly:
-    """What the format `form` can hold stays native. `define` makes `auto` parsimonious.
+    """What the format `form` can hold stays native.
 
     A RowError says which row is to blame, if it is no board's.
     """
-    rows, choice = reduction.rows, Choice(reduction, recipe, form, define)
+    rows, choice = reduction.rows, Choice(reduction, recipe, form)
     estimate = SizeLimit(reduction, choice, max_clauses)
     if rows.grid is not None:  # the rows are of a few kinds, so their size is soon known
         estimate.check()
     sink = Sink(len(rows.values), budget, clause_limit(max_clauses), partial(_exact_counts, rows))
-    copier = Copier(sink, log)
+    grouping = _Grouping(choice)
+    copier = Copier(sink, grouping, log)
     try:
         fixed = np.flatnonzero(rows.values != UNKNOWN)
         sink.add_clauses(np.where(rows.values[fixed], fixed + 1, -fixed - 1)[:, None])
         units = sink.constraints().size
         _add_rows(reduction, choice, sink, copier)
         without_main = sink.constraints().size
-        encoding = _add_main_row(reduction, choice, sink, copier).spec if rows.main else None
+        encoding = _add_main_row(reduction, choice, sink, copier) if rows.main else None
+        if reduction.tightened is not None:
+            _add_hints(reduction.tightened.hints, sink)
         constraints = sink.constraints()
     except TooManyClausesError:
         if rows.grid is not None:
@@ -72,7 +76,7 @@ def assemble(
     }
     if recipe.shuffle is not None:
         constraints = shuffled(constraints, len(rows.values), recipe.shuffle, budget)
-    return Assembly(constraints, parts, encoding)
+    return Assembly(constraints, parts, encoding, grouping.figures)
 
 
 def _add_rows(reduction: Reduction, choice: Choice, sink: Sink, copier: Copier) -> None:
@@ -95,25 +99,59 @@ def _add_rows(reduction: Reduction, choice: Choice, sink: Sink, copier: Copier) 
         copier.add(rows.with_rows(~is_grouped) if is_grouped.any() else rows, choice.for_row)
 
 
-def _add_main_row(reduction: Reduction, choice: Choice, sink: Sink, copier: Copier) -> Encoder:
+def _add_main_row(reduction: Reduction, choice: Choice, sink: Sink, copier: Copier) -> str:
+    """It gives the name of the encoding."""
     sink.budget.report("encoding the main row")
     row, encoder = main_as_rows(reduction.rows, reduction.order), choice.for_main_row()
     lower, upper, copier.origin = int(row.lower[0]), int(row.upper[0]), int(row.origins[0])
-    is_exact_count = row.weights is None and lower == upper
     is_trivial = not (upper > row.least[0] and lower < row.most[0])
     if copier.log:
         from satmines.derivations.meanings import Meanings
         from satmines.rows.reasons import sides
 
         sink.proof = Meanings(copier.log, sides(row, 0))
-    if not is_trivial and (encode := reading_rows(encoder)):
+    if encoder and not is_trivial and (encode := reading_rows(encoder)):
         encode(reduction.rows, reduction.order, sink)
-    elif is_exact_count:
+    elif encoder and row.weights is None and lower == upper:
         encoder.add_exactly((reduction.order + 1).tolist(), upper, sink)
     else:
         copier.add(row, choice.for_long_row)
+        encoder = copier.encoder
     sink.proof = None
-    return encoder
+    return encoder.spec if encoder else "direct"
+
+
+def _add_hints(literals: Ints, sink: Sink) -> None:
+    """A new variable for each literal implies it, and is in no other clause.
+
+    A solver that starts by making the last variables true then starts from these literals.
+    """
+    fresh = sink.new_variables(len(literals))
+    sink.add_clauses(np.column_stack([-np.arange(fresh.start, fresh.stop), literals]))
+
+
+@dataclass(frozen=True, eq=False)
+class _Grouping:
+    """Finds the at-most-one groups of the rows whose encoders ask for them."""
+
+    choice: Choice
+    figures: dict[str, int] = field(default_factory=lambda: {"found": 0, "constraints": 0})
+
+    def __call__(self, rows: Rows, literals: Ints) -> dict[int, Groups]:
+        # A row that is itself "at most one", or a clause, must not rely on any.
+        room = np.minimum(rows.upper - rows.least, rows.most - rows.lower)
+        is_wanted = self.choice.wants_groups(rows) & (room > 1)
+        found = self._at_most_ones.groups(rows, literals, is_wanted) if is_wanted.any() else {}
+        self.figures["found"] += sum(len(group) > 1 for each in found.values() for group in each)
+        self.figures["constraints"] += len(found)
+        return found
+
+    @cached_property
+    def _at_most_ones(self) -> "AtMostOnes":
+        from satmines.rows.cliques import AtMostOnes, with_cliques
+
+        rows = self.choice.reduction.rows
+        return AtMostOnes(rows if self.choice.recipe.cliques is False else with_cliques(rows))
 
 
 def _exact_counts(rows: Rows) -> list[KnownSum]:

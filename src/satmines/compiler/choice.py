@@ -3,70 +3,124 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from satmines.cnf.exports.registry import find_form
 from satmines.compiler.automatic import AUTO, automatic_encoding
-from satmines.compiler.groups import SHORT_ROW, has_short_counts_only
+from satmines.compiler.groups import SHORT_ROW
 from satmines.compiler.recipes import Recipe
 from satmines.compiler.reduction import Reduction
 from satmines.compiler.registry import built_in, encoder_for, find_encoder
 from satmines.compiler.totals import reading_rows
-from satmines.encoders.automatic import automatic
+from satmines.encoders.automatic import MOST_DIAGRAM_CLAUSES, automatic
 from satmines.encoders.base import Encoder
 from satmines.encoders.builtin import NATIVE, NATIVE_SUMS
-from satmines.encoders.linear import Linear
+from satmines.encoders.linear import EXACTLY, Linear
+from satmines.rows.inequalities import is_weighted
+from satmines.rows.levels import WIDE_NODES
+from satmines.rows.model import Rows
+from satmines.runtime.arrays import Bools
 
 _HEAVIEST_MEAN = 100  # of the main row's weights, for a tree that keeps a set of all its sums
+_CLAUSES_PER_NODE = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """`clues` encodes the short rows, and `total` the others. Rows as written all take `total`."""
+    """The encoding of a row's class goes first. Then `clues` has the short rows, and `total` the
+    others. Rows as written all take `total`.
+    """
 
     reduction: Reduction
     recipe: Recipe
     form: str = "dimacs"
-    define: bool = False
 
     def for_row(self, linear: Linear) -> Encoder:
-        size = len(linear.literals)
+        size, recipe = len(linear.literals), self.recipe
         if self.reduction.rows.grid is not None:
-            return encoder_for(self.recipe.clues, size, linear.bound)
-        is_short = size <= SHORT_ROW and not self.reduction.is_as_written
-        if is_short and self.recipe.clues != AUTO and not self._is_native(linear):
-            encoder = find_encoder(self.recipe.clues)
-            if not size or not encoder.refusal(linear):
+            return encoder_for(self._of_class(linear) or recipe.clues, size, linear.bound)
+        # `auto` has a better rule for a short inequality than to take it for a clue.
+        is_short = size <= SHORT_ROW and (recipe.total != AUTO or linear.kind == EXACTLY)
+        is_clue = is_short and not self.reduction.is_as_written and recipe.clues != AUTO
+        if is_clue and not (self._is_native(linear) or self._of_class(linear)):
+            encoder = find_encoder(recipe.clues)
+            if not encoder.refusal(linear):
                 return encoder
         return self.for_long_row(linear)
 
     def for_long_row(self, linear: Linear) -> Encoder:
-        return NATIVE_SUMS if self._is_native(linear) else self._of_long_rows
+        if self._is_native(linear):
+            return NATIVE_SUMS
+        if name := self._of_class(linear):
+            return self._encoder(name)
+        encoder = self._encoder(self.recipe.total)
+        if self.reduction.is_as_written:
+            return encoder
+        # A recipe with reductions is for any system, and these may add rows of any kind.
+        is_unfit = reading_rows(encoder) or encoder.refusal(linear)
+        return self._automatic if is_unfit else encoder
 
-    def for_main_row(self) -> Encoder:
-        rows, order, total = self.reduction.rows, self.reduction.order, self.recipe.total
+    def for_main_row(self) -> Encoder | None:
+        """For an exact count, or an encoder that reads the other rows. Else it is any long row."""
+        reduction, total = self.reduction, self.recipe.total
+        rows, order = reduction.rows, reduction.order
         assert rows.main is not None
         if rows.grid is None and find_form(self.form).native:
-            return NATIVE_SUMS
-        weights = rows.main.weights[order]
-        if total != AUTO:
-            is_heavy = abs(weights).sum() > _HEAVIEST_MEAN * len(order)
-            encoder = find_encoder(total)
-            return self._of_long_rows if is_heavy and reading_rows(encoder) else encoder
-        is_exact_count = rows.main.lower == rows.main.upper and (weights == 1).all()
-        if rows.grid or (is_exact_count and len(rows) and has_short_counts_only(rows)):
-            name = automatic_encoding(len(order), rows.main.upper, self.reduction.may_be_tight)
-            return built_in(name)
-        return self._of_long_rows
+            return None
+        if reduction.is_board_like:
+            size, bound = len(order), rows.main.upper
+            if (total := self._of_count(size, bound, exact=True) or total) != AUTO:
+                return find_encoder(total)
+            return built_in(automatic_encoding(size, bound, reduction.may_be_tight))
+        weights = np.abs(rows.main.weights[order])
+        is_named = self.recipe.weighted if (weights > 1).any() else self.recipe.cardinality
+        if total == AUTO or is_named or self.recipe.at_most_one:
+            return None
+        if rows.main.lower == rows.main.upper and (rows.main.weights[order] == 1).all():
+            return find_encoder(total)
+        if weights.sum() > _HEAVIEST_MEAN * len(order):
+            return None
+        return encoder if reading_rows(encoder := find_encoder(total)) else None
+
+    def wants_groups(self, rows: Rows) -> Bools:
+        """For each of these rows. `auto` has a use for them only with weights."""
+        recipe = self.recipe
+        if rows.grid is not None or not recipe.uses("groups") or find_form(self.form).native:
+            return np.zeros(len(rows), bool)
+        weighted, counts = recipe.weighted or recipe.total, recipe.cardinality or recipe.total
+        for_counts = counts != AUTO and self._encoder(counts).grouped
+        return np.where(is_weighted(rows), self._encoder(weighted).grouped, for_counts)
+
+    def _of_class(self, linear: Linear) -> str | None:
+        if linear.weighted:
+            return self.recipe.weighted
+        return self._of_count(len(linear.literals), linear.bound, linear.exact)
+
+    def _of_count(self, size: int, bound: int, exact: bool) -> str | None:
+        is_one = bound == 1 or (exact and bound == size - 1)
+        return self.recipe.at_most_one if is_one else self.recipe.cardinality
 
     def _is_native(self, linear: Linear) -> bool:
         holds = find_form(self.form)
         return holds.native and sum(linear.weights) <= max(holds.heaviest_sum, len(linear.weights))
 
+    def _encoder(self, name: str) -> Encoder:
+        if name == AUTO or (name == NATIVE and find_form(self.form).native):
+            return self._automatic
+        if name not in self._found:
+            self._found[name] = find_encoder(name)
+        return self._found[name]
+
     @cached_property
-    def _of_long_rows(self) -> Encoder:
-        rows, total = self.reduction.rows, self.recipe.total
-        if total != AUTO and not (total == NATIVE and find_form(self.form).native):
-            encoder = find_encoder(total)
-            if self.reduction.is_as_written or not reading_rows(encoder):
-                return encoder
-        terms = int(rows.sizes[~rows.is_clause].sum()) + len(self.reduction.order)
-        return automatic(terms, self.define)
+    def _found(self) -> dict[str, Encoder]:
+        """Parsing an encoder's parameters anew for each row would take longer than encoding it."""
+        return {}
+
+    @cached_property
+    def _automatic(self) -> Encoder:
+        """A row that has a coarse copy needs no large diagram."""
+        reduction = self.reduction
+        rows, has_copies = reduction.rows, reduction.tightened and self.recipe.uses("levels")
+        terms = int(rows.sizes[~rows.is_clause].sum()) + len(reduction.order)
+        most = _CLAUSES_PER_NODE * WIDE_NODES if has_copies else MOST_DIAGRAM_CLAUSES
+        return automatic(terms, reduction.define, most)

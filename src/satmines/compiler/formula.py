@@ -10,7 +10,15 @@ from satmines.cnf.constraints import DEFAULT_MAX_CLAUSES, Constraints
 from satmines.cnf.exports.legend import Legend
 from satmines.cnf.exports.registry import check_projection, find_form, require_native
 from satmines.compiler.assembly import Assembly, assemble
-from satmines.compiler.recipes import DEFAULT_RECIPE, GRID_ORDERS, Recipe, load_recipe, recipe_for
+from satmines.compiler.recipes import (
+    CLASSES,
+    DEFAULT_RECIPE,
+    GRID_ORDERS,
+    STEPS,
+    Recipe,
+    load_recipe,
+    recipe_for,
+)
 from satmines.compiler.reduction import Reduction, reduce_rows
 from satmines.compiler.templates import RowError
 from satmines.errors import plural
@@ -71,6 +79,12 @@ class Formula:
         return self.constraints.size.literals
 
     @property
+    def settled(self) -> bool:
+        """Whether encoding left no search to do: it refuted the problem, or met every row."""
+        rows = self.reduction.rows
+        return self.constraints.is_refuted or not (len(rows) or len(self.reduction.order))
+
+    @property
     def stats(self) -> dict[str, Any]:
         """The size of each part, what each reduction removed, and how the main row is encoded."""
         stats: dict[str, Any] = {}
@@ -80,6 +94,8 @@ class Formula:
             return stats
         stats |= {part: asdict(size) for part, size in self._assembly.parts.items()}
         stats["removed"] = asdict(self.reduction.removed)
+        if (tightened := self.reduction.tightened) is not None:
+            stats["steps"] = tightened.figures | {"groups": self._assembly.groups}
         if (main := self.reduction.rows.main) is not None:
             encoding, inputs = self._assembly.main_encoding, len(self.reduction.order)
             stats["total"] |= {"encoding": encoding, "inputs": inputs, "bound": main.upper}
@@ -107,10 +123,8 @@ class Formula:
         check_projection(to, projection)
         formula = self
         if to != self._form and find_form(to).native:  # its native sums are built afresh
-            budget = Budget(self._timeout)
-            formula = _assembled(
-                self._problem, self.reduction, self.recipe, budget, self._max_clauses, to
-            )
+            budget, limit = Budget(self._timeout), self._max_clauses
+            formula = compile_problem(self.board, self.recipe, budget, max_clauses=limit, form=to)
             formula = replace(formula, _excluded=self._excluded)
         if formula.constraints.native or (formula.recipe.native and self.reduction.rows.grid):
             require_native(to)
@@ -130,7 +144,7 @@ class Formula:
         if not self.reduction.is_as_written:
             return self.recipe.described()
         order = ["order"] if self.recipe.order not in GRID_ORDERS else []
-        return self.recipe.described(["total", "seed", "shuffle", *order])
+        return self.recipe.described(["total", "seed", "shuffle", *order, *CLASSES, *STEPS])
 
     def __repr__(self) -> str:
         size = f"{plural(self.variables, 'variable')}, {plural(self.clauses, 'clause')}"
@@ -153,10 +167,13 @@ def compile_problem(
     steps that go to `log`, each clause follows by unit propagation, but for a shuffle's new names.
     """
     problem = problem_of(given)
-    reduction = reduce_rows(
-        problem.rows().numbered() if log else problem.rows(), recipe, budget, log
-    )
-    return _assembled(problem, reduction, recipe, budget, max_clauses, form, define, log)
+    rows, is_native = problem.rows().numbered() if log else problem.rows(), find_form(form).native
+    reduction = reduce_rows(rows, recipe, budget, log, define=define, is_native=is_native)
+    if reduction.rows.grid is not None:  # any native format holds all of a board's sums
+        recipe = recipe_for(form, recipe)
+    with RowError.located_in(problem):
+        assembly = assemble(reduction, recipe, budget, max_clauses, form, log)
+    return Formula(recipe, reduction, problem, assembly, form, max_clauses, budget.timeout)
 
 
 def auto_constraints(
@@ -168,28 +185,11 @@ def auto_constraints(
 ) -> Constraints:
     """For the engines, whose choice of the main row need not be the compiler's."""
     recipe = load_recipe(DEFAULT_RECIPE)
-    reduction = reduce_rows(rows if rows.grid else folded(rows), recipe, budget, log)
+    reduction = reduce_rows(rows if rows.grid else folded(rows), recipe, budget, log, define=define)
     try:
-        return assemble(reduction, recipe, budget, max_clauses, define=define, log=log).constraints
+        return assemble(reduction, recipe, budget, max_clauses, log=log).constraints
     except RowError as blamed:
         raise blamed.args[0] from None
-
-
-def _assembled(
-    problem: Problem,
-    reduction: Reduction,
-    recipe: Recipe,
-    budget: Budget,
-    max_clauses: int | None,
-    form: str,
-    define: bool = False,
-    log: "Log | None" = None,
-) -> Formula:
-    if reduction.rows.grid is not None:  # any native format holds all of a board's sums
-        recipe = recipe_for(form, recipe)
-    with RowError.located_in(problem):
-        assembly = assemble(reduction, recipe, budget, max_clauses, form, define, log)
-    return Formula(recipe, reduction, problem, assembly, form, max_clauses, budget.timeout)
 
 
 def as_pysat(constraints: Constraints) -> Any:

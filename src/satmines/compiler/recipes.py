@@ -19,6 +19,13 @@ FORMAT_VERSION = 1
 DEFAULT_RECIPE = "auto"
 GRID_ORDERS = ("row-major", "component")
 ORDERS = (*GRID_ORDERS, "random", *CONSTRAINT_ORDERS)
+CLASSES = (
+    "at_most_one",
+    "cardinality",
+    "weighted",
+)  # of constraints, which can each have an encoding
+# The reductions of a system after presolve. Unless a recipe says, they come with the `auto` total.
+STEPS = ("strengthen", "cliques", "cuts", "dual", "parity", "levels", "hints", "groups")
 
 _MOST_BYTES = 1 << 14  # tomllib takes quadratic time over a dotted key, so this bounds time too
 _LARGEST_SEED = 2**63 - 1
@@ -36,24 +43,48 @@ class Recipe:
     cover: bool = False
     seed: int = 0  # for the random order
     shuffle: int | None = None  # the seed of the shuffle, if there is one
+    at_most_one: str | None = None  # these three go before `clues` and `total`
+    cardinality: str | None = None
+    weighted: str | None = None
+    strengthen: bool | None = None
+    cliques: bool | None = None
+    cuts: bool | None = None
+    dual: bool | None = None
+    parity: bool | None = None
+    levels: bool | None = None
+    hints: bool | None = None
+    groups: bool | None = None
 
     def __post_init__(self) -> None:
         for field, value in self.settings().items():
             _check_field(field, value)
-        for part in ("clues", "total"):  # one spelling, so that equal recipes compare equal
-            object.__setattr__(self, part, linear_encoder(getattr(self, part)).spec)
+        for part, spec in self.encodings.items():  # one spelling, so that equal ones compare equal
+            object.__setattr__(self, part, linear_encoder(spec).spec)
+
+    @property
+    def encodings(self) -> dict[str, str]:
+        """By the field that names each."""
+        named = {part: getattr(self, part) for part in ("clues", "total", *CLASSES)}
+        return {part: spec for part, spec in named.items() if spec is not None}
+
+    def uses(self, step: str) -> bool:
+        """Whether one of the steps after presolve is on. Groups go to any encoder that asks."""
+        is_on: bool | None = getattr(self, step)
+        if is_on is not None:
+            return is_on
+        return step == "groups" or (self.total == AUTO and (self.presolve or self.cover))
 
     @property
     def native(self) -> bool:
         """Whether it leaves some sums as they are, which few solvers and formats take."""
-        return NATIVE in (self.clues, self.total)
+        return NATIVE in self.encodings.values()
 
     def described(self, only: Container[str] | None = None) -> str:
         """One line, for a formula's header. It spells out every parameter of the encoders."""
         values = self.settings()
-        for part in ("clues", "total"):
-            if values[part] != AUTO:
-                values[part] = find_encoder(str(values[part])).full_spec
+        for part, spec in self.encodings.items():
+            if spec != AUTO:
+                values[part] = find_encoder(spec).full_spec
         settings = " ".join(
             f"{field}={str(value).lower() if isinstance(value, bool) else value}"
             for field, value in values.items()
@@ -88,7 +119,8 @@ def recipe_for(form: str, recipe: Recipe) -> Recipe:
     A recipe that is native in one part only asks for that very mix, and is left as it is.
     """
     if find_form(form).native and not recipe.native:
-        return replace(recipe, clues=NATIVE, total=NATIVE)
+        unset: dict[str, Any] = dict.fromkeys((*CLASSES, *STEPS))
+        return replace(recipe, clues=NATIVE, total=NATIVE, **unset)
     return recipe
 
 
@@ -111,6 +143,8 @@ def load_recipe(name_or_path: str | os.PathLike[str]) -> Recipe:
 
 def parse_recipe(data: bytes, source: str = "recipe") -> Recipe:
     text, table = _parse_toml(data, source)
+    if "at-most-one" in table and "at_most_one" not in table:  # as its option is spelt
+        table["at_most_one"], text = table.pop("at-most-one"), text.replace("-most-", "_most_")
     # The version goes first: a newer file may well have fields that are unknown here.
     for field in sorted(table, key=lambda field: field != "version"):
         try:
@@ -162,19 +196,19 @@ def _check_field(field: str, value: object) -> None:
     match field:
         case "version":
             _check_version(value)
-        case "clues" | "total" | "order" if not isinstance(value, str):
+        case _ if value is None and field in ("shuffle", *CLASSES, *STEPS):
+            pass
+        case _ if field in ("clues", "total", "order", *CLASSES) and not isinstance(value, str):
             raise InputError(f"'{field}' must be a name in quotes")
-        case "clues" | "total":
+        case _ if field in ("clues", "total", *CLASSES):
             if value != AUTO:
                 find_encoder(str(value))
         case "order":
             if value not in ORDERS:
                 raise InputError(unknown_name("order", str(value), ORDERS))
-        case "presolve" | "cover":
+        case _ if field in ("presolve", "cover", *STEPS):
             if not isinstance(value, bool):
                 raise InputError(f"'{field}' must be true or false")
-        case "shuffle" if value is None:
-            pass
         case "seed" | "shuffle":
             if type(value) is not int or not 0 <= value <= _LARGEST_SEED:
                 raise InputError(f"'{field}' must be a seed: a whole number from 0 to 2^63 - 1")

@@ -7,7 +7,7 @@ from functools import cached_property
 from satmines.compiler.choice import Choice
 from satmines.compiler.groups import count_groups
 from satmines.compiler.reduction import Reduction
-from satmines.compiler.registry import encoder_for
+from satmines.encoders.linear import Linear
 from satmines.errors import SizeLimitError, plural
 from satmines.runtime.limits import physical_memory
 
@@ -67,10 +67,13 @@ class SizeLimit:
 
     def _estimate(self, clues: str, total: str, unknown: float = 0) -> float:
         """An encoder with no estimate counts as `unknown`."""
-        sums = [(encoder_for(clues, *kind[:2]), *kind) for kind in self._clue_kinds]
-        if (main := self.reduction.rows.main) is not None:
-            choice = replace(self.choice, recipe=replace(self.choice.recipe, total=total))
-            sums.append((choice.for_main_row(), len(self.reduction.order), main.upper, 1))
+        choice = replace(self.choice, recipe=replace(self.choice.recipe, clues=clues, total=total))
+        sums = [
+            (choice.for_row(Linear.unweighted(range(1, size + 1), need, True)), size, need, count)
+            for size, need, count in self._clue_kinds
+        ]
+        if (main := self.reduction.rows.main) and (encoder := choice.for_main_row()):
+            sums.append((encoder, len(self.reduction.order), main.upper, 1))
         clauses: float = self.reduction.removed.fixed_cells
         for encoder, size, bound, count in sums:
             each = encoder.estimated_clauses(size, bound)

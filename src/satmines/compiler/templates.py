@@ -14,7 +14,7 @@ import numpy as np
 from satmines.cnf.constraints import Block, Constraints, clause_count
 from satmines.cnf.sink import Sink
 from satmines.encoders.base import Encoder, UnsupportedError
-from satmines.encoders.linear import Linear, normalised
+from satmines.encoders.linear import Groups, Linear, normalised
 from satmines.errors import SatminesError, SolverError
 from satmines.rows.model import Rows
 from satmines.rows.problems import Problem
@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from satmines.derivations.scripts import Recorder, Script
 
 _Kind: TypeAlias = tuple[bool, bool, bool]  # as `Block.kind`
-_Shape: TypeAlias = tuple[tuple[int, ...], bool, int]  # the weights, whether it is exact, the bound
+# The weights, whether it is exact, the bound, and any groups.
+_Shape: TypeAlias = tuple[tuple[int, ...], bool, int, tuple[tuple[int, ...], ...] | None]
+_Grouping: TypeAlias = Callable[[Rows, Ints], dict[int, Groups]]  # is given the rows' literals
 _Choose: TypeAlias = Callable[[Linear], Encoder]
 
 _ROWS_AT_ONCE = 1 << 14  # as lists, these take a few MB
@@ -93,19 +95,20 @@ class _Template:
 class Copier:
     """Adds rows, in their order, to a sink that has a limit."""
 
-    def __init__(self, sink: Sink, log: "Log | None" = None) -> None:
-        self._sink, self.log = sink, log
+    def __init__(self, sink: Sink, grouping: _Grouping, log: "Log | None" = None) -> None:
+        self._sink, self._grouping, self.log = sink, grouping, log
+        self.encoder: Encoder | None = None  # the last that it used
         self.origin = 0  # of the row that is to blame if the sink overflows
 
     def add(self, rows: Rows, choose: _Choose) -> None:
-        self._choose, self._cached = choose, 0
+        self._choose, self._cached, self.encoder = choose, 0, None
         self._cache: dict[_Shape, _Template] = {}
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             self._sink.budget.report("encoding the constraints", start, len(rows))
             self._add_some(rows.with_rows(np.arange(start, min(start + _ROWS_AT_ONCE, len(rows)))))
 
     def _add_some(self, rows: Rows) -> None:
-        rows, literals, shapes = _from_above(rows)
+        rows, literals, shapes = _from_above(rows, self._grouping)
         run: list[_Template] = []
         first = length = 0
         room, variable = self._sink.room, self._sink.new_variables(0).start
@@ -132,12 +135,12 @@ class Copier:
         self._copy(run, literals, rows.starts[first:])
 
     def _encode(self, shape: _Shape) -> _Template:
-        weights, exact, bound = shape
+        weights, exact, bound, groups = shape
         inputs = list(range(1, len(weights) + 1))
         try:
             normal = normalised(inputs, weights, "=" if exact else "<=", bound)
             recorder = self._recorder(shape)
-            constraints = self._constraints(inputs, *normal, recorder)
+            constraints = self._constraints(inputs, *normal, recorder, groups)
             template = _Template.of(constraints, len(inputs))
             template.script = recorder.script(constraints.is_refuted) if recorder else None
         except (UnsupportedError, SolverError) as error:
@@ -153,7 +156,7 @@ class Copier:
             return None
         from satmines.derivations.scripts import Recorder
 
-        return Recorder(*shape)
+        return Recorder(*shape[:3])
 
     def _constraints(
         self,
@@ -161,8 +164,9 @@ class Copier:
         clauses: list[list[int]],
         rest: Linear | None,
         recorder: "Recorder | None",
+        groups: Sequence[Sequence[int]] | None,
     ) -> Constraints:
-        encoder = rest and self._choose(rest)
+        encoder = self.encoder = self._choose(rest) if rest else None
         # Where no shape repeats, a sink for each would add half to the time of a library.
         shortcut = encoder.shortcut if encoder and not recorder else None
         if rest and shortcut and rest.literals == inputs and (built := shortcut(rest)):
@@ -171,7 +175,7 @@ class Copier:
         sink.proof = recorder
         sink.add_clauses(clauses)
         if rest and encoder:
-            encoder.add_linear(rest, sink)
+            encoder.add_linear(rest, sink, _within(rest, groups) if groups else None)
         return sink.constraints()
 
     def _copy(self, run: list[_Template], literals: Ints, starts: Ints) -> None:
@@ -208,7 +212,14 @@ class Copier:
             self._sink.add_block(block)
 
 
-def _from_above(rows: Rows) -> tuple[Rows, Ints, Iterator[_Shape]]:
+def _within(rest: Linear, groups: Sequence[Sequence[int]]) -> Groups:
+    """The groups of the stand-ins, as places in what the normal form has left of those."""
+    place_of = {literal - 1: place for place, literal in enumerate(rest.literals)}
+    left = ([place_of[old] for old in group if old in place_of] for group in groups)
+    return list(filter(None, left))
+
+
+def _from_above(rows: Rows, grouping: _Grouping) -> tuple[Rows, Ints, Iterator[_Shape]]:
     """Each row as "exactly" or "at most" with positive weights, so that more share a shape.
 
     A row with two different bounds comes twice. It gives those rows, their literals and shapes.
@@ -232,5 +243,7 @@ def _from_above(rows: Rows) -> tuple[Rows, Ints, Iterator[_Shape]]:
     bounds = np.where(turned, rows.most - rows.lower, rows.upper - rows.least)
     weights = tuple(np.abs(rows.term_weights).tolist())
     by_row = (weights[start:stop] for start, stop in pairwise(rows.starts.tolist()))
-    shapes = zip(by_row, exact.tolist(), bounds.tolist(), strict=True)
-    return rows, np.where(is_negated, -1 - rows.members, 1 + rows.members), shapes
+    literals = np.where(is_negated, -1 - rows.members, 1 + rows.members)
+    found = {row: tuple(map(tuple, groups)) for row, groups in grouping(rows, literals).items()}
+    groups = map(found.get, range(len(rows)))
+    return rows, literals, zip(by_row, exact.tolist(), bounds.tolist(), groups, strict=True)

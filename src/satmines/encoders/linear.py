@@ -40,7 +40,7 @@ class Linear(NamedTuple):
 
     @property
     def weighted(self) -> bool:
-        return max(self.weights) > 1
+        return max(self.weights, default=1) > 1
 
     @property
     def kind(self) -> str:

@@ -85,7 +85,7 @@ def _solutions(
     """It returns the solver's proof, if one is asked for."""
     recipe = formula.recipe
     # A user's encoder is on trial, so every solution must be a model of its formula.
-    usual = "mines" if own_encoders(recipe.clues, recipe.total) else "frontier"
+    usual = "mines" if own_encoders(*recipe.encodings.values()) else "frontier"
     # Only a full clause is one that a sceptic can write down from the list alone.
     kind = "all" if search.proof is not None else search.blocking or usual
     blocking = Blocking.of(formula.reduction.rows, kind, search.projection)

@@ -19,11 +19,13 @@ from satmines.rows.inequalities import (
     over_literals,
 )
 from satmines.rows.model import Rows
+from satmines.runtime.arrays import Bools, Ints
 
 # Work is counted in literals visited. Each cap is about a twentieth of a second.
 _MOST_GROWING_WORK = 1_000_000
 _WORK_PER_LOOKUP = 100
-_MOST_GROUPING_WORK = 300_000
+_MOST_GROUPING_WORK = 400_000
+_WORK_PER_TERM = 8
 
 
 class AtMostOnes:
@@ -61,18 +63,33 @@ class AtMostOnes:
                     covered[literal].update(clique)
                 yield clique
 
-    def groups(self, literals: list[int]) -> list[list[int]]:
-        """The places of these literals, split greedily into few sets that are each in one row."""
+    def groups(self, rows: Rows, literals: Ints, is_wanted: Bools) -> dict[int, list[list[int]]]:
+        """By row, the places of its literals in few sets that are each within one of ours.
+
+        The longest rows go first. One that has no such set, or comes too late, is left out.
+        """
         first, last = (self._sorted.searchsorted(literals, side) for side in ("left", "right"))
+        wanted = np.flatnonzero(is_wanted & (rows.row_sums(last > first) > 1))
+        wanted = wanted[np.argsort(-rows.sizes[wanted], kind="stable")]
+        work = rows.row_sums(last - first + _WORK_PER_TERM)[wanted]
+        found = {}
+        for row, own_work in zip(wanted.tolist(), work.tolist(), strict=True):
+            if self._work + own_work <= _MOST_GROUPING_WORK:
+                self._work += own_work
+                terms = slice(*rows.starts[row : row + 2])
+                if len(groups := self._split(first[terms], last[terms])) < rows.sizes[row]:
+                    found[row] = groups
+        return found
+
+    def _split(self, first: Ints, last: Ints) -> list[list[int]]:
+        """Greedily, the largest set first."""
         shared: dict[int, list[int]] = defaultdict(list)
-        if self._work + (work := int((last - first).sum())) <= _MOST_GROUPING_WORK:
-            self._work += work
-            for place in np.flatnonzero(last > first).tolist():
-                for row in self._owners[first[place] : last[place]].tolist():
-                    shared[row].append(place)
+        for place in np.flatnonzero(last > first).tolist():
+            for row in self._owners[first[place] : last[place]].tolist():
+                shared[row].append(place)
         largest = [(-len(places), row) for row, places in shared.items() if len(places) > 1]
         heapq.heapify(largest)
-        alone, groups = set(range(len(literals))), []
+        alone, groups = set(range(len(first))), []
         while largest:
             size, row = heapq.heappop(largest)
             places = [place for place in shared[row] if place in alone]

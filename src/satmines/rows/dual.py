@@ -20,7 +20,7 @@ from satmines.rows.model import NO_ORIGIN, UNKNOWN, Rows
 from satmines.rows.presolve import presolve
 from satmines.rows.relaxation import Relaxation
 from satmines.rows.strengthening import strengthened
-from satmines.runtime.arrays import Bools
+from satmines.runtime.arrays import Bools, Floats, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method, finish, within
 
@@ -42,6 +42,7 @@ class Bound(NamedTuple):
 
     rows: Rows
     combination: Combination
+    point: Floats | None = None  # the relaxation's extreme, if it was reached
 
     @property
     def refutes(self) -> bool:
@@ -65,6 +66,18 @@ class Bound(NamedTuple):
         weights = self.rows.main.weights[self.rows.unknown].tolist()
         return self.combination.gap / max(math.isqrt(sum(w * w for w in weights)), 1)
 
+    def likely_literals(self) -> Ints:
+        """The extreme, rounded. A literal is the surer the nearer to 1, and the more it saves."""
+        if self.point is None:
+            return np.zeros(0, np.intp)
+        costs = self.combination.weights
+        variables = np.flatnonzero(self.rows.constrained | (costs != 0))
+        values = np.where(self.rows.constrained, self.point, costs < 0)[variables]
+        order = np.argsort(np.abs(costs[variables]), kind="stable")
+        order = order[np.argsort(np.abs(values[order] - 0.5).round(6), kind="stable")]
+        literals: Ints = np.where(values > 0.5, variables + 1, -variables - 1)[order]
+        return literals
+
 
 @dataclass
 class _Effort:
@@ -73,7 +86,7 @@ class _Effort:
 
 
 def bounded(rows: Rows, with_cuts: bool, budget: Budget) -> Rows | Bound:
-    """Rows with the same solutions, and with their last bound if they have one. None is main."""
+    """For rows with no main one: rows with the same solutions, or a last bound on such rows."""
     effort, passes = (
         _Effort(budget, _MOST_WORK + _MORE_WORK_PER_TERM * len(rows.members)),
         _MOST_PASSES,
@@ -94,7 +107,7 @@ def bounded(rows: Rows, with_cuts: bool, budget: Budget) -> Rows | Bound:
 
 def _without_heavy_surplus(bound: Bound) -> Bound:
     """A row whose multiplier is more than the slack is at its bound."""
-    rows, (multipliers, _, _, slack) = bound
+    rows, (multipliers, _, _, slack), _ = bound
     lower = np.where(multipliers < -slack, rows.upper, rows.lower)
     upper = np.where(multipliers > slack, rows.lower, rows.upper)
     return bound._replace(rows=replace(rows, lower=lower, upper=upper))
@@ -189,7 +202,8 @@ class _Relaxed:
         rows, duals = self._rows, self._relaxation.duals()
         if self._is_optimal is False and (ray := refutation_by_ray(rows, self._relaxation.ray())):
             return Bound(rows, ray)
-        return Bound(rows, min(combinations(rows, duals, self._sign), key=lambda each: each.gap))
+        best = min(combinations(rows, duals, self._sign), key=lambda each: each.gap)
+        return Bound(rows, best, self._relaxation.point() if self._is_optimal else None)
 
     def _exchange_cuts(self, found: Rows) -> None:
         """The cuts that are far from the point make way for the new ones."""

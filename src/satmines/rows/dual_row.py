@@ -21,7 +21,6 @@ from satmines.rows.inequalities import (
     turned,
 )
 from satmines.rows.levels import FEWEST_LEVELS, NODES, coarse, is_wide
-from satmines.rows.main_row import folded
 from satmines.rows.model import NO_ORIGIN, UNKNOWN, Rows
 from satmines.rows.strengthening import strengthened
 
@@ -54,7 +53,7 @@ class Surplus(NamedTuple):
 
 def with_dual_row(bound: Bound, levels: bool, parsimonious: bool) -> Rows:
     """Rows with the same solutions on the old variables. The main one stays unless it follows."""
-    rows, combination = bound
+    rows, combination, _ = bound
     surpluses = _surpluses(bound, levels)
     added = sum(len(surplus.variables) for surplus in surpluses)
     values = np.append(rows.values, np.full(added, UNKNOWN, np.int8))
@@ -71,14 +70,17 @@ def with_dual_row(bound: Bound, levels: bool, parsimonious: bool) -> Rows:
     is_kept[[surplus.row for surplus in surpluses if not surplus.is_flag]] = False
     is_kept |= (rows.lower > rows.least) & (rows.upper < rows.most)
     definitions = [row for surplus in surpluses for row in _definition(surplus, parsimonious)]
-    rows = replace(folded(rows.with_rows(is_kept)), values=values)
+    main = rows.main and replace(
+        rows.main, weights=np.append(rows.main.weights, np.zeros(added, np.int8))
+    )
+    rows = replace(rows.with_rows(is_kept), values=values, main=main)
     rows = rows.followed_by(over_literals(rows, definitions))
     return rows.followed_by(coarse(dual, NODES) if is_rounded else dual)
 
 
 def _surpluses(bound: Bound, levels: bool) -> list[Surplus]:
     """For the inequalities that the bound uses, but for weighted cuts, which are dense."""
-    rows, (multipliers, _, reduced_costs, slack) = bound
+    rows, (multipliers, _, reduced_costs, slack), _ = bound
     is_cut = (rows.origins == IMPLIED) & is_weighted(rows)
     used = np.flatnonzero((multipliers != 0) & (rows.lower != rows.upper) & ~is_cut)
     used = used[np.argsort(-np.abs(multipliers[used]), kind="stable")]

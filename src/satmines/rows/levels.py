@@ -15,7 +15,7 @@ from satmines.runtime.arrays import Bools, Ints
 # Levels times terms, which is about the nodes. More would slow the solver more than they prune.
 NODES = 4000
 FEWEST_LEVELS = 16
-_WIDE_NODES = 12_000
+WIDE_NODES = 12_000
 _SHARED_NODES = 40_000  # among all the copies
 _MOST_TERMS = 20_000  # in all the copies
 
@@ -25,20 +25,18 @@ def is_wide(rows: Rows) -> Bools:
     width = np.minimum(capacities(rows), rows.most - rows.lower)
     width = np.minimum(width, np.maximum(rows.most - rows.upper, rows.lower - rows.least))
     width = np.minimum(
-        np.minimum(width, _WIDE_NODES).astype(float), 2.0 ** np.minimum(rows.sizes / 2, 20)
+        np.minimum(width, WIDE_NODES).astype(float), 2.0 ** np.minimum(rows.sizes / 2, 20)
     )
-    wide: Bools = is_weighted(rows) & (width > FEWEST_LEVELS) & (width * rows.sizes > _WIDE_NODES)
+    wide: Bools = is_weighted(rows) & (width > FEWEST_LEVELS) & (width * rows.sizes > WIDE_NODES)
     return wide
 
 
-def with_coarse_copies(rows: Rows) -> Rows:
-    """The longest rows get one first."""
+def coarse_copies(rows: Rows) -> Rows:
+    """Of the wide rows, the longest first."""
     wide = halves(rows.with_rows(is_wide(rows)))
     longest = np.argsort(-wide.sizes, kind="stable")
     wide = wide.with_rows(longest[np.cumsum(wide.sizes[longest]) <= _MOST_TERMS])
-    if not len(wide):
-        return rows
-    return rows.followed_by(coarse(wide, min(NODES, _SHARED_NODES // len(wide))))
+    return coarse(wide, min(NODES, _SHARED_NODES // max(len(wide), 1)))
 
 
 def coarse(rows: Rows, nodes: int) -> Rows:

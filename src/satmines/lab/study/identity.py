@@ -68,7 +68,7 @@ def recipe_hash(recipe: Recipe, emitted: str | None = None) -> str:
     usual = Recipe().settings()
     fields = {k: v for k, v in recipe.settings().items() if k in _FIRST_FIELDS or v != usual.get(k)}
     content: list[object] = [fields]
-    if encoders := own_encoders(recipe.clues, recipe.total):
+    if encoders := own_encoders(*recipe.encodings.values()):
         parts = [(e.encode, e.at_most, e.estimate, e.weighted, e.arguments) for e in encoders]
         content += [Dependencies(parts).digest(), emitted]
     return content_hash(json.dumps(content, sort_keys=True).encode())
@@ -79,7 +79,7 @@ def probe(job: Job, send: Send) -> None:
     job.encoders.unpack()
     emitted = ""
     for size, bound in _PROBES:
-        for encoder in own_encoders(job.recipe.clues, job.recipe.total):
+        for encoder in own_encoders(*job.recipe.encodings.values()):
             sink = Sink(size, Budget(), _MOST_PROBE_CLAUSES)
             with contextlib.suppress(SatminesError):
                 if (encoder.estimated_clauses(size, bound) or 0) <= _MOST_PROBE_CLAUSES:

@@ -148,7 +148,7 @@ def _prepare(recipes: list[Recipe], request: StudyRequest) -> list[_Prepared]:
     prepared = []
     with closing(Local(1)) as here:
         for recipe in recipes:
-            encoders = own_encoders(recipe.clues, recipe.total)
+            encoders = own_encoders(*recipe.encodings.values())
             packed, emitted = pack(encoders, request.sources), None
             if encoders:
                 emitted = here.result(here.submit(_probe(recipe, packed, request))).formula_hash
