@@ -213,7 +213,7 @@ def test_a_long_total_is_refuted_without_becoming_a_row_of_the_relaxation(monkey
 
 def test_a_wide_giant_is_not_decomposed_in_its_turn_but_a_narrow_one_is_swept(monkeypatch):
     monkeypatch.setattr(parts, "_GIANT_ROWS", 100)
-    monkeypatch.setattr(parts, "_PROBE_ROWS", 90)
+    monkeypatch.setattr(parts, "_PROBE_ROWS", 280)
     decomposed, decompositions = [], parts.decompositions
 
     def recorded(component, budget):
