@@ -9,11 +9,11 @@ from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method
 
 # HiGHS swallows a Ctrl-C that comes in a callback, so it runs for a few pivots at a time instead.
-# A pivot's cost grows with the program: this many pivots times columns take a moment.
-_SLICE = 40_000_000
+_SLICE_WORK = 200_000
 _MOST_PIVOTS, _FEWEST_PIVOTS = 4000, 200
-_PIVOT_WORK = 10
-_COLUMNS_PER_PIVOT_WORK = 400
+# A pivot costs little while the inverse of the basis is sparse, however large the program is.
+_PIVOT_WORK, _COLUMNS_PER_PIVOT_WORK, _ENTRIES_PER_PIVOT_WORK = 12, 4000, 4
+_SAMPLED_ROWS = 4  # of that inverse
 _WHOLE = 1e-6  # HiGHS is exact to within a tenth of this
 _LARGEST_SHIFT = 900  # a float holds a dual that is shifted up by this
 
@@ -23,29 +23,33 @@ class Relaxation:
 
     def __init__(self, rows: Rows, costs: Floats | Ints, pivots: int = 0) -> None:
         floats, self._shift = (costs, 0) if costs.dtype == float else as_costs(costs)  # type: ignore[arg-type]
-        columns = int(np.count_nonzero(rows.constrained))
-        pivots = pivots or min(max(_SLICE // max(columns, 1), _FEWEST_PIVOTS), _MOST_PIVOTS)
-        self._program = Program(
-            rows,
-            np.asarray(floats, float),
-            presolve="off",  # with it there is no dual ray
-            simplex_iteration_limit=pivots,
-        )
+        options = {"presolve": "off"}  # with it there is no dual ray
+        self._program = Program(rows, np.asarray(floats, float), False, **options)
+        self._rows, self._columns = len(rows), len(self._program.variables)
+        self._run_work = 100 + (self._rows + self._columns + len(rows.members) // 4) // 3
+        self._entries = 0  # in a row of the inverse of the basis, when it was last looked at
         self.work = 0  # of the last run, which `solve` does not yield
-        self.pivots = 0  # in all
 
     def solve(self, budget: Budget) -> Method[bool]:
         """Whether HiGHS reached an optimum. It may be called again after a change."""
-        columns = len(self._program.variables)
         while True:
             budget.check()
+            limit = min(max(_SLICE_WORK // self._pivot_work, _FEWEST_PIVOTS), _MOST_PIVOTS)
+            self._program.set_options(simplex_iteration_limit=limit)
             status = self._program.run()
             pivots = max(self._program.highs.getInfoValue("simplex_iteration_count")[1], 0)
-            self.pivots += pivots
-            self.work = 100 + columns + pivots * (_PIVOT_WORK + columns // _COLUMNS_PER_PIVOT_WORK)
+            if pivots >= _FEWEST_PIVOTS:
+                sampled = np.linspace(0, self._rows - 1, _SAMPLED_ROWS).astype(int).tolist()
+                inverse = [self._program.highs.getBasisInverseRow(row)[1] for row in sampled]
+                self._entries = sum(map(np.count_nonzero, inverse)) // _SAMPLED_ROWS
+            self.work = self._run_work + pivots * self._pivot_work
             if status != "kIterationLimit":
                 return status in ("kOptimal", "kModelEmpty")
             yield self.work
+
+    @property
+    def _pivot_work(self) -> int:
+        return _PIVOT_WORK + self._columns // _COLUMNS_PER_PIVOT_WORK + int(self._entries) // _ENTRIES_PER_PIVOT_WORK
 
     def point(self) -> Floats:
         return self._program.point()

@@ -60,6 +60,18 @@ def after(work: int, method: Method[_T]) -> Method[_T]:
     return (yield from method)
 
 
+def favoured(times: float, method: Method[_T]) -> Method[_T]:
+    """The method, with this many times as much work in its turns as a rival gets."""
+    try:
+        while True:
+            yield int(next(method) / times)
+    except StopIteration as stop:
+        answer: _T = stop.value
+        return answer
+    finally:
+        method.close()
+
+
 def within(work: int, method: Method[_T]) -> Method[_T | None]:
     """The method's answer, or None if it needs more work than this."""
     try:

@@ -15,14 +15,15 @@ from satmines.rows.model import Rows
 from satmines.rows.relaxation import Relaxation
 from satmines.runtime.arrays import Floats, Ints
 from satmines.runtime.budget import Budget
-from satmines.runtime.turns import Method, after, race, within
+from satmines.runtime.turns import Method, after, favoured, race, within
 from satmines.solvers.choice import SolverChoice
 from satmines.solvers.solving import solving
 
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # its multiples are spread as evenly as any, modulo 1
 _HEAD_START = 30_000  # for SAT: about what it costs to load HiGHS
 _HEAD_START_PER_ROW = 20  # about what the relaxation costs
-_LOADING_WORK_PER_ROW = 50  # as direct clauses
+_LP_SHARE = 4  # patches that go well cost next to no turns, so these are spent on hard rows
+_LOADING_WORK_PER_ROW = 100  # as direct clauses
 _MANY_ROWS = 10_000  # past this, the relaxation's time grows as the square of the rows
 _ROUNDING_WORK_PER_ROW = 300  # enough for a few failed patches
 
@@ -39,7 +40,7 @@ def meet_rows(
         head_start = _HEAD_START + _HEAD_START_PER_ROW * effective_rows(part)
         found = yield from race(
             meet_in_patches(part, guide[variables], solver, budget),
-            after(head_start, _by_rounding(part, guide[variables], solver, budget)),
+            after(head_start, favoured(_LP_SHARE, _by_rounding(part, guide[variables], solver, budget))),
             after(head_start + 1, _at_once(part, solver, budget)),
             after(4 * head_start, _by_sweep(part, budget)),
         )
