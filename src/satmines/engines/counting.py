@@ -16,7 +16,7 @@ from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method, after, finish, race, within
 from satmines.sweep.counting import count_solutions
 from satmines.sweep.marginals import marginals
-from satmines.sweep.memory import TooWide
+from satmines.sweep.memory import MemoryBudget, TooWide
 from satmines.sweep.sampling import samples
 
 if TYPE_CHECKING:
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _SWEEP_FIRST = 50_000  # work: about what it costs to load a solver
 _MOST_LISTING = 1_000_000  # work, after which the solutions are taken to be many
+_BYTES_PER_VARIABLE = 100  # for a marginal or a draw, and for its text
 _MB_FOR_CLAUSES = 150  # Ganak is good at clauses, so on them the sweep gives up early
 
 
@@ -98,15 +99,23 @@ def _by_ganak(rows: Rows, projection: Ints | None, budget: Budget) -> int:
 
 def analyze(given: "Board | System", budget: Budget) -> Any:
     """An `Analysis` of a board, a `SystemAnalysis` of a system, or None if there is no solution."""
-    found = marginals(prepared(rows_of(given), budget), budget)
+    found = marginals(_within_memory(rows_of(given), budget), budget)
     return found and analysis_of(given, *found)
 
 
 def sample(given: "Board | System", n: int, seed: int, budget: Budget) -> Iterator[Any]:
     """Batches, each of one solution."""
     problem = problem_of(given)
-    draws = samples(prepared(problem.rows(), budget), seed, budget)
+    draws = samples(_within_memory(problem.rows(), budget), seed, budget)
     for done, values in zip(range(n), draws, strict=False):
         yield from problem.batches(Found.of(values[None]))
         if done + 1 < n:
             budget.report("sampling", done + 1, n)
+
+
+def _within_memory(whole: Rows, budget: Budget) -> Rows:
+    """Prepared, unless a system's header declares more variables than the answer could hold."""
+    if whole.grid is None:
+        size = len(whole.values)
+        MemoryBudget(budget).reserve(_BYTES_PER_VARIABLE * size, f"{size:,} variables are too many")
+    return prepared(whole, budget)

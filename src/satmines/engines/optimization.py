@@ -12,6 +12,7 @@ from satmines.engines.auto.decision import deciding
 from satmines.engines.search import Search
 from satmines.errors import WrongAnswerError
 from satmines.model.system import Assignment, System
+from satmines.proofs.refutations import Refutation
 from satmines.rows.duality import combine, extreme
 from satmines.rows.main_row import folded, prepared
 from satmines.rows.mip import mip_solutions
@@ -20,9 +21,11 @@ from satmines.rows.problems import problem_of, rows_of
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.decimals import decimal
-from satmines.runtime.turns import Method, finish, race, within
+from satmines.runtime.turns import Method, favoured, finish, race, within
 
 _BOUNDING_WORK = 300_000  # for the linear bound, which is only shown
+_LEAP_WORK, _LEAP_WORK_PER_TERM = 100_000, 50
+_MIP_SHARE = 2  # its work carries over to the next bound
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Optimum:
     solution: Assignment
     objective: int
     bound: int
+    names: tuple[str, ...] | None = None  # of the system's variables, unless they are numbered
 
     @property
     def optimal(self) -> bool:
@@ -44,7 +48,10 @@ class Optimum:
     def to_json(self) -> str:
         # Python's json refuses an integer of over 4,300 digits.
         numbers = f'"objective": {decimal(self.objective)}, "bound": {decimal(self.bound)}'
-        return f"{{{numbers}, {json.dumps({'optimal': self.optimal, 'true': self.true})[1:]}"
+        rest: dict[str, object] = {"optimal": self.optimal, "true": self.true}
+        if self.names:
+            rest["true"] = [self.names[variable - 1] for variable in self.true]
+        return f"{{{numbers}, {json.dumps(rest)[1:]}"
 
 
 def improvements(system: System, search: Search, budget: Budget) -> Iterator[Optimum]:
@@ -58,25 +65,30 @@ def improvements(system: System, search: Search, budget: Budget) -> Iterator[Opt
 
 
 def _improvements(system: System, search: Search, budget: Budget) -> Iterator[Optimum]:
-    """After a success it asks for twice as large a gain, so that small ones take few steps."""
     objective = system.required_objective()
     sign = -1 if objective.maximize else 1  # a value times this is to be low
     with closing(_Finder(system, search, budget)) as finder:
-        if (solution := finder.solution(system, better_than=None)) is None:
+        if not isinstance(found := finder.solution(system, better_than=None), Assignment):
             return
-        least, gain = finder.linear_bound(), 1
+        solution = found
+        least, gain, latest = finder.linear_bound(), 1, None
         while True:
-            best = sign * objective.value(system.completed(solution.values))
-            yield Optimum(solution, sign * best, sign * least)
+            if isinstance(found, Assignment):
+                solution = found
+            if (best := sign * objective.value(system.completed(solution.values))) < least:
+                raise WrongAnswerError("a solution is better than a bound that was refuted")
+            if latest != (latest := Optimum(solution, sign * best, sign * least, system.names)):
+                yield latest
             if least == best:
                 return
             budget.report(f"best {decimal(sign * best)}, bound {decimal(sign * least)}")
             wanted = max(best - gain, (least + best - 1) // 2)
-            better = finder.solution(system.bounded(sign * wanted), better_than=sign * best)
-            if better is None:
-                least, gain = wanted + 1, 1
-            else:
-                solution, gain = better, 1 if finder.was_mip else 2 * gain
+            is_leap = wanted < best - 1
+            found = finder.solution(system.bounded(sign * wanted), sign * best, is_leap)
+            if isinstance(found, Refutation):
+                least = wanted + 1
+            # Asking for twice the gain each time keeps many small ones from taking a step each.
+            gain = 2 * gain if isinstance(found, Assignment) and finder.leaps else 1
 
 
 class _Finder:
@@ -95,7 +107,7 @@ class _Finder:
         np.add.at(self._costs, np.abs(objective.literals) - 1, signs * objective.weights)
         self._rows = folded(prepared(whole, budget)) if self._is_auto else whole
         self._mip = mip_solutions(self._rows, self._costs, budget)
-        self.was_mip = False
+        self.leaps = False  # whether the last solution came from a search for a given bound
 
     def close(self) -> None:
         self._mip.close()
@@ -110,17 +122,23 @@ class _Finder:
         settled = self._system.required_objective().value(rows.values == 1)
         return self._sign * settled + math.ceil(-gap)
 
-    def solution(self, bounded: System, better_than: int | None) -> Assignment | None:
-        """One of the bounded system, or any that is better. None if that system has none."""
+    def solution(
+        self, bounded: System, better_than: int | None, is_leap: bool = False
+    ) -> Assignment | Refutation | None:
+        """One of the bounded system, or any that is better. None if a leap takes too much work."""
         if not self._is_auto:
             batch = next(self._search.batches(bounded, self._budget, limit=1), None)
-            return None if batch is None else next(iter(batch))
+            return Refutation() if batch is None else next(iter(batch))
         rows = prepared(rows_of(bounded), self._budget)
         exact = deciding(rows, self._search.solver, self._budget, with_mip=False)
-        self.was_mip = False
-        found = finish(race(exact, self._by_mip(better_than)))
+        self.leaps, rivals = True, race(exact, favoured(_MIP_SHARE, self._by_mip(better_than)))
+        found = finish(
+            within(_LEAP_WORK + _LEAP_WORK_PER_TERM * len(rows.members), rivals)
+            if is_leap
+            else rivals
+        )
         if not isinstance(found, np.ndarray):
-            return None
+            return found
         problem = problem_of(self._system)
         if fault := problem.fault(found[None] == 1):
             raise WrongAnswerError(f"a solution that was found is none: {fault}")
@@ -133,6 +151,6 @@ class _Finder:
             if not isinstance(step, np.ndarray):
                 yield step
             elif better_than is None or self._sign * (objective.value(step == 1) - better_than) < 0:
-                self.was_mip = True
+                self.leaps = False
                 return step
         return None

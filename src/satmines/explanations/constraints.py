@@ -15,6 +15,7 @@ from satmines.proofs.refutations import Refutation
 from satmines.rows.main_row import prepared
 from satmines.rows.model import Rows
 from satmines.rows.problems import rows_of
+from satmines.rows.unused import compacted
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method, after, finish, race
@@ -80,7 +81,11 @@ class _Oracle:
     """A solver with a selector for each constraint takes turns with the engine, which can count."""
 
     def __init__(self, system: System, budget: Budget) -> None:
-        self._whole, self._owners, self._budget = rows_of(system), system.owners, budget
+        self._whole, self._owners, self._budget = (
+            compacted(rows_of(system)).rows,
+            system.owners,
+            budget,
+        )
 
     def _prepared(self, constraints: Ints) -> Rows:
         return prepared(self._whole.with_rows(np.isin(self._owners, constraints)), self._budget)

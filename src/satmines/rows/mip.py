@@ -16,9 +16,12 @@ from satmines.runtime.turns import Method
 
 MOST_TERMS = 200_000  # HiGHS pauses only between its steps, and with more these take seconds
 _WORK_PER_TURN = 10_000
-_START_WORK, _START_WORK_PER_TERM = 10_000, 5  # presolve
-_PAUSE_WORK, _TERMS_PER_PAUSE_WORK = 100, 20
-_PIVOT_WORK, _TERMS_PER_PIVOT_WORK = 30, 200
+# HiGHS does not tell its pivots, so the work between two of its pauses goes by the terms alone.
+_START_WORK, _START_WORK_PER_TERM, _START_WORK_PER_ROW = 5000, 2, 100
+_ROOT_WORK, _ROOT_WORK_PER_TERM = 2500, 3  # a round of cuts, or a heuristic
+_NODE_WORK, _TERMS_PER_NODE_WORK = 250, 10
+_MOST_ROWS_PROBED = 2000  # probing more takes seconds, with no pause
+_PROBING = 1 << 15  # its bit among the rules of HiGHS's presolve
 _POLL_SECONDS = 0.05
 
 
@@ -40,9 +43,11 @@ def mip_solutions(given: Rows, costs: Ints, budget: Budget) -> Generator[int | I
     rows = folded(given)
     if len(rows.members) > MOST_TERMS or not len(rows):
         return
-    yield _START_WORK + _START_WORK_PER_TERM * len(rows.members)
+    yield _START_WORK + _START_WORK_PER_TERM * len(rows.members) + _START_WORK_PER_ROW * len(rows)
     program = Program(rows, as_costs(costs)[0], integral=True, mip_rel_gap=0.0)
     program.set_options(time_limit=budget.seconds_left)
+    if len(rows) > _MOST_ROWS_PROBED:
+        program.set_options(presolve_rule_off=_PROBING)
     search = _Search(program, len(rows.members))
     try:
         while (step := search.next_step(budget)) is not None:
@@ -64,7 +69,7 @@ class _Search:
         self._program, self._terms = program, terms
         self._steps: queue.SimpleQueue[int | Floats | None] = queue.SimpleQueue()
         self._turn, self._is_stopped = threading.Semaphore(0), False
-        self._pivots = self._work = 0
+        self._work = 0
         program.highs.cbMipInterrupt.subscribe(self._on_pause)
         program.highs.cbMipImprovingSolution.subscribe(self._on_solution)
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -96,10 +101,10 @@ class _Search:
             self._steps.put(None)
 
     def _on_pause(self, event: Any) -> None:
-        pivots = max(event.data_out.mip_total_lp_iterations, self._pivots)
-        self._work += (pivots - self._pivots) * (_PIVOT_WORK + self._terms // _TERMS_PER_PIVOT_WORK)
-        self._work += _PAUSE_WORK + self._terms // _TERMS_PER_PAUSE_WORK
-        self._pivots = pivots
+        if event.data_out.mip_node_count:
+            self._work += _NODE_WORK + self._terms // _TERMS_PER_NODE_WORK
+        else:
+            self._work += _ROOT_WORK + _ROOT_WORK_PER_TERM * self._terms
         if self._work > _WORK_PER_TURN:
             self._hand_over(self._work)
             self._work = 0

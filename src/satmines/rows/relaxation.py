@@ -49,7 +49,11 @@ class Relaxation:
 
     @property
     def _pivot_work(self) -> int:
-        return _PIVOT_WORK + self._columns // _COLUMNS_PER_PIVOT_WORK + int(self._entries) // _ENTRIES_PER_PIVOT_WORK
+        return (
+            _PIVOT_WORK
+            + self._columns // _COLUMNS_PER_PIVOT_WORK
+            + int(self._entries) // _ENTRIES_PER_PIVOT_WORK
+        )
 
     def point(self) -> Floats:
         return self._program.point()

@@ -1,10 +1,8 @@
 """`satmines count`."""
 
-from functools import partial
-
 import click
 
-from satmines import api
+from satmines.api import projection_of
 from satmines.cli.board_options import BoardSource, board_argument
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import output_option
@@ -29,7 +27,10 @@ def command(source: BoardSource, limits: Limits, project: bool, output: str | No
       satmines count board.txt
       satmines count board.txt --mines any
     """
+    from satmines.engines.counting import count
+
     board = source.read_problem(heeds_projection=project)
     with open_output(output, inputs=[source.path]) as stream:
-        solutions = limits.call(partial(api.count, project=project), board)
-        stream.write(f"{decimal(solutions)}\n".encode())
+        with limits.started() as budget:
+            text = decimal(count(board, budget, projection_of(board, project)), budget.check)
+        stream.write(f"{text}\n".encode())

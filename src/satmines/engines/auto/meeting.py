@@ -40,7 +40,10 @@ def meet_rows(
         head_start = _HEAD_START + _HEAD_START_PER_ROW * effective_rows(part)
         found = yield from race(
             meet_in_patches(part, guide[variables], solver, budget),
-            after(head_start, favoured(_LP_SHARE, _by_rounding(part, guide[variables], solver, budget))),
+            after(
+                head_start,
+                favoured(_LP_SHARE, _by_rounding(part, guide[variables], solver, budget)),
+            ),
             after(head_start + 1, _at_once(part, solver, budget)),
             after(4 * head_start, _by_sweep(part, budget)),
         )
