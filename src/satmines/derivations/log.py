@@ -23,6 +23,10 @@ class Inequality(NamedTuple):
     weights: Sequence[int]
     degree: int
 
+    @property
+    def least(self) -> int:
+        return sum(weight for weight in self.weights if weight < 0)
+
     @classmethod
     def at_most(cls, literals: Sequence[int], weights: Sequence[int], bound: int) -> "Inequality":
         return cls([-literal for literal in literals], weights, sum(weights) - bound)
@@ -97,13 +101,15 @@ class Log:
         then give each clause of `lemmas` in turn, and at last a conflict. That covers weakening,
         saturation, a division by `times`, and variables that are fixed.
         """
+        # A variable stands for it. After a subproof, the checker would propagate everything anew.
         multiples = self._present(multiples)
-        negation = self.deny(inequality)
+        holds, if_true, if_false = self.define(inequality)
         if multiples:
-            self.add_up([(negation, times), *multiples])
+            self.add_up([(if_false, times), *multiples])
         for lemma in lemmas:
-            self.propagate(lemma)
-        return self.conclude()
+            self.propagate([holds, *lemma])
+        weight = max(inequality.degree - inequality.least, 1)
+        return self.add_up([(self.propagate([holds]), weight), (if_true, 1)])
 
     def deny(self, inequality: Inequality) -> int:
         """Assume its negation until `conclude`, which ends all that is derived in between."""
@@ -130,20 +136,20 @@ class Log:
         return self.step(f"pol {first}{added}; ia {text} : -1; del id -2;", 2)
 
     def define(self, inequality: Inequality, literal: int = 0) -> Definition:
-        """For positive weights. The literal's variable must be in no constraint yet."""
+        """The literal's variable must be in no constraint yet."""
         literals, weights, degree = inequality
         true, false = self.terms(literals, weights), self.terms([-x for x in literals], weights)
-        return self.define_by_text(true, false, sum(weights), degree, literal)
+        return self.define_by_text(true, false, sum(weights), degree, literal, inequality.least)
 
     def define_by_text(
-        self, true: str, false: str, total: int, degree: int, literal: int = 0
+        self, true: str, false: str, total: int, degree: int, literal: int = 0, least: int = 0
     ) -> Definition:
         """`define`, given the terms, those of the negated literals, and the sum of the weights."""
         literal = literal or self.new_variable()
         return Definition(
             literal,
-            self.extend(self._unless(-literal, true, degree), -literal),
-            self.extend(self._unless(literal, false, total - degree + 1), literal),
+            self.extend(self._unless(-literal, true, degree, least), -literal),
+            self.extend(self._unless(literal, false, total - degree + 1, least), literal),
         )
 
     def extend(self, text: str, literal: int) -> int:
@@ -208,8 +214,9 @@ class Log:
         self._write("\n".join([*self._pending, ""]))
         self._pending, self._characters = [], 0
 
-    def _unless(self, literal: int, terms: str, degree: int) -> str:
-        return f"{decimal(max(degree, 1))} {self.names[literal]} {terms}>= {decimal(degree)}"
+    def _unless(self, literal: int, terms: str, degree: int, least: int) -> str:
+        weight = max(degree - least, 1)
+        return f"{decimal(weight)} {self.names[literal]} {terms}>= {decimal(degree)}"
 
     def _present(self, multiples: Multiples) -> list[tuple[int, int]]:
         return [(self.present(each), factor) for each, factor in multiples if each and factor]

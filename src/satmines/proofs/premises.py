@@ -107,7 +107,7 @@ def _from_normal_form(log: Log, stated: Inequality, is_exact: bool) -> int:
     row = positive(stated)
     _, rest = normalised(row.literals, row.weights, "=" if is_exact else ">=", row.degree)
     if rest is None:
-        return log.derive(row)
+        return log.recall(row)
     normal = Inequality.at_most(rest.literals, rest.weights, rest.bound)
     if normal.literals[0] not in row.literals:  # either side of an equality may come out
         normal = Inequality(rest.literals, rest.weights, rest.bound)
