@@ -1,12 +1,15 @@
 """Every kind of solver, task and input in a study, and the study repeated from its folder."""
 
 import csv
+import random
 import shutil
+from dataclasses import replace
 
 import pytest
 from support import brute_force, need_module, need_program, run
 
 import satmines
+from satmines.compiler.recipes import STEPS, load_recipe
 from satmines.lab.study.families import family_of
 from satmines.lab.study.journal import read_runs
 from satmines.lab.study.variants import study_recipes
@@ -129,6 +132,44 @@ def test_an_ablation_undoes_one_step_at_a_time():
         {"cover": False},
     ]
     assert ablations[-1].name == "reduced cover=false"
+
+
+def test_on_systems_an_ablation_also_undoes_each_switch_and_nothing_else():
+    def steps(recipe):
+        return recipe.settings() | {step: recipe.uses(step) for step in STEPS}
+
+    recipe = replace(load_recipe("auto"), weighted="sm-ggt", parity=False)
+    whole, *ablations = study_recipes([recipe], [], {}, ablate=True, systems=True)
+    changes = [dict(steps(each).items() - steps(whole).items()) for each in ablations]
+    switches = [step for step in STEPS if step != "parity"]
+    fields = ["clues", "total", "order", "presolve", "cover", "weighted", *switches]
+    assert [list(change) for change in changes] == [[field] for field in fields]
+    with pytest.raises(satmines.InputError, match="no step to undo"):
+        study_recipes(["textbook"], [], {}, ablate=True, systems=True)
+
+
+def test_an_ablation_shows_which_step_settles_a_system(tmp_path, out):
+    rng = random.Random(0)
+    weights = [rng.randint(10, 40) for _ in range(24)]
+    lines = ["min: " + " ".join(f"+{w} x{n}" for n, w in enumerate(weights, 1)) + " ;"]
+    lines += [f"+1 x{n} +1 x{n + 1} +1 x{n + 2} >= 1 ;" for n in range(1, 23)]
+    (file := tmp_path / "cover.opb").write_text("\n".join(lines))
+    found = satmines.compare(file, out, bound=100, ablate=True, repeats=1)
+    assert ({run.status for run in found.runs}, found.faults) == ({"unsat"}, [])
+    settled = {run.recipe: run.settled for run in found.runs}
+    assert (settled["auto"], settled["auto dual=false"], settled["auto hints=false"]) == (
+        True,
+        False,
+        True,
+    )
+
+
+def test_each_class_of_constraint_can_be_varied(problems, out):
+    options = {"weighted": ["pb-bdd", "pb-adder"], "at_most_one": "ladder", "task": "enumerate"}
+    runs = satmines.compare(problems, out, recipes="textbook", repeats=1, **options).runs
+    assert all(run.solutions == SOLUTIONS[run.board] for run in runs)
+    assert len({run.formula_hash for run in runs if run.board == "system.opb"}) == 2
+    assert runs[0].recipe == "textbook at_most_one=ladder weighted=pb-bdd"
 
 
 @pytest.mark.parametrize(

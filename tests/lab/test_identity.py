@@ -11,10 +11,12 @@ import pytest
 from promises.snapshots import STORED
 
 import satmines
+from satmines.compiler.recipes import load_recipe
 from satmines.compiler.registry import find_encoder
 from satmines.lab.report.writer import report
 from satmines.lab.study.dependencies import Dependencies
 from satmines.lab.study.journal import read_runs
+from satmines.lab.study.revisions import outdated
 
 pytestmark = pytest.mark.usefixtures("no_plot_extra", "own_registry", "shared_servers")
 
@@ -125,3 +127,14 @@ def test_runs_of_the_released_auto_are_announced_until_they_are_made_again(tmp_p
     assert notes(redo_outdated=True) == []
     stored = json.loads((tmp_path / "study" / "study.json").read_text())
     assert stored["format_version"] == 1
+
+
+def test_released_runs_are_outdated_only_where_the_formula_has_changed(made_up):
+    def stored(recipe, revision, **size):
+        fields = json.dumps(load_recipe(recipe).settings())
+        return made_up(recipe=recipe, recipe_fields=fields, recipe_revision=revision, **size)
+
+    revisions = {"auto": 2, "reduced": 1, "textbook": 1}
+    assert outdated([stored(*each) for each in revisions.items()]) == []
+    on_systems = [stored(*each, system_variables=3) for each in revisions.items()]
+    assert [run.recipe for run in outdated(on_systems)] == ["auto", "reduced"]

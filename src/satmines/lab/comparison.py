@@ -50,6 +50,9 @@ def compare(
     clues: Iterable[str] = (),
     totals: Iterable[str] = (),
     orders: Iterable[str] = (),
+    at_most_one: Iterable[str] = (),
+    cardinality: Iterable[str] = (),
+    weighted: Iterable[str] = (),
     ablate: bool = False,
     load: Iterable[PathLike] = (),
     bound: int | None = None,
@@ -89,11 +92,19 @@ def compare(
     files = find_files(places, listing, folder_families, runner.notify)
     _check_apart([*places, *filter(None, [listing]), *(file.path for file in files.values())], path)
     sources = _sources(load)
-    varied = {"clues": _listed(clues), "total": _listed(totals), "order": _listed(orders)}
-    programs = list(dict.fromkeys(_listed(translators)))
-    chosen = study_recipes(_listed(recipes), _listed(encodings), varied, ablate, bool(programs))
     reading = {"format": format, "mines": mines, "symbols": symbols, "ignore_flags": ignore_flags}
     read, unreadable = read_instances(files, reading, bound, task, runner.notify)
+    varied = {"clues": clues, "total": totals, "order": orders, "at_most_one": at_most_one}
+    varied |= {"cardinality": cardinality, "weighted": weighted}
+    programs = list(dict.fromkeys(_listed(translators)))
+    chosen = study_recipes(
+        _listed(recipes),
+        _listed(encodings),
+        {field: _listed(values) for field, values in varied.items()},
+        ablate,
+        translators=bool(programs),
+        systems=any(isinstance(each.problem, System) for each in read.values()),
+    )
     shown = None if projection == "show" and task == "count" else projection
     settings = Settings(task, limit, float(timeout), memory, conflicts, bool(proof_size), shown)
     request = StudyRequest(

@@ -33,6 +33,11 @@ def _repeated(name: str, metavar: str, what: str, default: str = "") -> Callable
     )
 
 
+def _of_class(name: str) -> Callable[[Any], Any]:
+    text = f"Give each recipe this encoding for {name} constraints; may be repeated."
+    return click.option(f"--{name}", multiple=True, metavar="NAME", help=text)
+
+
 @click.command("compare", short_help="Time recipes and solvers on instances, and rank them.")
 @click.argument("boards", nargs=-1, type=PATH)
 @click.option(
@@ -53,6 +58,9 @@ def _repeated(name: str, metavar: str, what: str, default: str = "") -> Callable
 @_repeated("clues", "NAME", "Give each recipe this encoding for the clues")
 @_repeated("total", "NAME", "Give each recipe this encoding for the total")
 @_repeated("order", "NAME", "Give each recipe this literal order")
+@_of_class("at-most-one")
+@_of_class("cardinality")
+@_of_class("weighted")
 @click.option("--ablate", is_flag=True, help="Also run each recipe with one step at a time undone.")
 @load_option
 @_repeated("solver", "NAME", "A PySAT solver, highs, cp-sat, ganak or 'exec:COMMAND'", _SOLVERS)

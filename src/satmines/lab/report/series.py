@@ -3,9 +3,10 @@
 import json
 from typing import Any, NamedTuple
 
+from satmines.compiler.recipes import CLASSES
 from satmines.lab.report.statistics import Contender
 
-_PARTS = ("clues", "total")
+_PARTS = ("clues", "total", *CLASSES)
 
 
 class Series(NamedTuple):
@@ -14,13 +15,13 @@ class Series(NamedTuple):
 
 
 def find_series(contenders: list[Contender]) -> dict[str, list[Series]]:
-    """By the parameter's name. It may vary in the clues' encoder, in the total's, or in both."""
+    """By the parameter's name. It varies in one encoder, or alike in clues and total."""
     known = [(contender, _settings(contender)) for contender in contenders]
     names = {key.partition(".")[2] for _, settings in known for key in settings if "." in key}
     by_parameter = {}
     for name in sorted(names):
         keys = [f"{part}.{name}" for part in _PARTS]
-        choices = (keys[:1], keys[1:], keys)
+        choices = [*([key] for key in keys), keys[:2]]
         if lines := [line for varied in choices for line in _lines(known, varied)]:
             by_parameter[name] = lines
     return by_parameter

@@ -173,10 +173,9 @@ class _Measurement:
         encode_seconds, cpu_seconds = self._times().values()
         with self._off_the_clock():
             made = formula.constraints
+            settled = _settled(made) or (isinstance(formula, Formula) and formula.settled)
             self.send({"encode_seconds": encode_seconds, "encode_cpu_seconds": cpu_seconds})
-            self.send(
-                _sizes(made) | {"formula_hash": formula_hash(made), "settled": _settled(made)}
-            )
+            self.send(_sizes(made) | {"formula_hash": formula_hash(made), "settled": settled})
         if formula.constraints.native:
             solver.require_native()
         count = self.settings.task == "count"

@@ -71,6 +71,7 @@ class Plan:
         problem = self.instances[name].problem
         known = prepared.fields | {
             "family": family_of(name, getattr(problem, "origin", None)),
+            "recipe_revision": revision(prepared.recipe.settings(), not isinstance(problem, Board)),
             "program_hash": self.scope.programs.get(key.solver),
             **self.scope.facts.get(name, {}),
         }
@@ -152,10 +153,7 @@ def _prepare(recipes: list[Recipe], request: StudyRequest) -> list[_Prepared]:
             packed, emitted = pack(encoders, request.sources), None
             if encoders:
                 emitted = here.result(here.submit(_probe(recipe, packed, request))).formula_hash
-            fields = {
-                "recipe_parameters": json.dumps(parameters(recipe)),
-                "recipe_revision": revision(recipe.settings()),
-            }
+            fields = {"recipe_parameters": json.dumps(parameters(recipe))}
             prepared.append(_Prepared(recipe, packed, recipe_hash(recipe, emitted), fields))
     return prepared
 

@@ -9,14 +9,23 @@ from satmines.lab.study.record import TIMEOUT, Run
 
 # Raise it when `auto` chooses differently. Every other encoding keeps its clauses for good.
 _AUTO_REVISION = 2
+_SYSTEM_REVISION = 3  # likewise, for `auto` and the reductions on a system
 
 
-def revision(settings: Mapping[str, object]) -> int:
-    return _AUTO_REVISION if AUTO in (settings.get("clues"), settings.get("total")) else 1
+def revision(settings: Mapping[str, object], is_system: bool) -> int:
+    is_auto = AUTO in settings.values()
+    if is_system and (is_auto or settings.get("presolve") or settings.get("cover")):
+        return _SYSTEM_REVISION
+    return _AUTO_REVISION if is_auto else 1
 
 
 def outdated(runs: list[Run]) -> list[Run]:
-    return [run for run in runs if (run.recipe_revision or 1) != _current(run.recipe_fields)]
+    return [
+        run
+        for run in runs
+        if (run.recipe_revision or 1)
+        != _current(run.recipe_fields, run.system_variables is not None)
+    ]
 
 
 def stopped_early(runs: list[Run], clock: str) -> list[Run]:
@@ -26,8 +35,8 @@ def stopped_early(runs: list[Run], clock: str) -> list[Run]:
 
 
 @lru_cache(maxsize=1024)
-def _current(fields: str | None) -> int:
+def _current(fields: str | None, is_system: bool) -> int:
     try:
-        return revision(dict(json.loads(fields or "{}")))
+        return revision(dict(json.loads(fields or "{}")), is_system)
     except (ValueError, TypeError, RecursionError):
         return 1

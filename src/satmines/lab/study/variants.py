@@ -6,7 +6,14 @@ from dataclasses import fields, replace
 from typing import Any
 
 from satmines.compiler.automatic import AUTO
-from satmines.compiler.recipes import DEFAULT_RECIPE, Recipe, load_recipe, recipe_for, textbook
+from satmines.compiler.recipes import (
+    DEFAULT_RECIPE,
+    STEPS,
+    Recipe,
+    load_recipe,
+    recipe_for,
+    textbook,
+)
 from satmines.compiler.registry import find_encoder
 from satmines.encoders.builtin import NATIVE
 from satmines.errors import InputError
@@ -21,7 +28,9 @@ def study_recipes(
     encodings: Sequence[str],
     varied: Mapping[str, Sequence[str]],
     ablate: bool,
+    *,
     translators: bool = False,
+    systems: bool = False,
 ) -> list[Recipe]:
     """Each recipe with every combination of the `varied` fields' values, and then its ablations."""
     varied = {field: values for field, values in varied.items() if values}
@@ -35,17 +44,26 @@ def study_recipes(
         for recipe in [*named, *map(textbook, encodings)]
         for values in itertools.product(*varied.values())
     ]
-    ablations = [ablation for recipe in variants if ablate for ablation in _ablations(recipe)]
+    ablations = [each for recipe in variants if ablate for each in _ablations(recipe, systems)]
     if ablate and not ablations:
         raise InputError("there is no step to undo: this is the textbook recipe")
     return variants + ablations
 
 
-def _ablations(recipe: Recipe) -> Iterator[Recipe]:
-    """One step at a time goes back to the textbook's choice."""
-    for step in fields(Recipe):
-        if step.name not in _NOT_STEPS and getattr(recipe, step.name) != step.default:
-            yield _changed(recipe, {step.name: step.default})
+def _ablations(recipe: Recipe, systems: bool) -> Iterator[Recipe]:
+    """One step at a time goes back to the textbook's choice, and the others stay as they were."""
+    switches = [step for step in STEPS if systems and recipe.uses(step)]
+    undone = {
+        field.name: field.default
+        for field in fields(Recipe)
+        if field.name not in (*_NOT_STEPS, *STEPS) and getattr(recipe, field.name) != field.default
+    }
+    if not any(spec == AUTO or find_encoder(spec).grouped for spec in recipe.encodings.values()):
+        switches = [step for step in switches if step != "groups"]  # no encoder asks for them
+    for step, value in (undone | dict.fromkeys(switches, False)).items():
+        ablation = _changed(recipe, {step: value})
+        lost: dict[str, Any] = {s: True for s in switches if s != step and not ablation.uses(s)}
+        yield replace(ablation, **lost)
 
 
 def _changed(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
@@ -67,9 +85,9 @@ def as_read_by(form: str, recipe: Recipe) -> Recipe:
 def parameters(recipe: Recipe) -> dict[str, object]:
     """Its fields, with each encoder's parameters as fields of their own, such as `total.arity`."""
     flat = recipe.settings()
-    for part in ("clues", "total"):
-        if flat[part] != AUTO:
-            encoder = find_encoder(str(flat[part]))
+    for part, spec in recipe.encodings.items():
+        if spec != AUTO:
+            encoder = find_encoder(spec)
             flat[part] = encoder.name
             flat |= {f"{part}.{key}": value for key, value in encoder.arguments.items()}
     return flat
