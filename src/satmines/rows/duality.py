@@ -53,7 +53,7 @@ def combine(rows: Rows, multipliers: Floats | Ints, scale: int) -> Combination:
     """The multipliers are scaled already. Floats are rounded."""
     if multipliers.dtype == float:
         largest = 2.0 ** (2 * _FLOAT_BITS)
-        multipliers = np.rint(np.clip(np.nan_to_num(multipliers), -largest, largest))
+        multipliers = np.rint(np.where(np.abs(multipliers) < largest, multipliers, 0))
     # A side that is absent would only weaken the sum, and a proof has no constraint for it.
     is_there = np.where(multipliers > 0, rows.lower > rows.least, rows.upper < rows.most)
     multipliers = np.where(is_there | (rows.lower == rows.upper), multipliers, 0)
