@@ -25,21 +25,25 @@ class Relaxation:
         floats, self._shift = (costs, 0) if costs.dtype == float else as_costs(costs)  # type: ignore[arg-type]
         options = {"presolve": "off"}  # with it there is no dual ray
         self._program = Program(rows, np.asarray(floats, float), False, **options)
-        self._rows, self._columns = len(rows), len(self._program.variables)
-        self._run_work = 100 + (self._rows + self._columns + len(rows.members) // 4) // 3
+        self._columns, self._most_pivots = len(self._program.variables), pivots or _MOST_PIVOTS
+        self._run_work = 100 + (len(rows) + self._columns + len(rows.members) // 4) // 3
         self._entries = 0  # in a row of the inverse of the basis, when it was last looked at
         self.work = 0  # of the last run, which `solve` does not yield
+        self.pivots = 0  # in all
 
     def solve(self, budget: Budget) -> Method[bool]:
         """Whether HiGHS reached an optimum. It may be called again after a change."""
         while True:
             budget.check()
-            limit = min(max(_SLICE_WORK // self._pivot_work, _FEWEST_PIVOTS), _MOST_PIVOTS)
+            limit = min(max(_SLICE_WORK // self._pivot_work, _FEWEST_PIVOTS), self._most_pivots)
             self._program.set_options(simplex_iteration_limit=limit)
             status = self._program.run()
             pivots = max(self._program.highs.getInfoValue("simplex_iteration_count")[1], 0)
+            self.pivots += pivots
             if pivots >= _FEWEST_PIVOTS:
-                sampled = np.linspace(0, self._rows - 1, _SAMPLED_ROWS).astype(int).tolist()
+                sampled = np.linspace(
+                    0, len(self._program.shifts) - 1, _SAMPLED_ROWS, dtype=int
+                ).tolist()
                 inverse = [self._program.highs.getBasisInverseRow(row)[1] for row in sampled]
                 self._entries = sum(map(np.count_nonzero, inverse)) // _SAMPLED_ROWS
             self.work = self._run_work + pivots * self._pivot_work
