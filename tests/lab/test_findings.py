@@ -119,6 +119,8 @@ def test_medians_cover_what_all_contenders_have(made_up, store, no_plot_extra):
             "1",
         )
     assert "clauses (2)" in found.page.read_text()
+    apart = report(store(made_up("small", "x"), made_up("large", "y")))
+    assert any("compares no sizes" in note for note in apart.notes)
 
 
 def test_an_answer_that_is_late_on_the_chosen_clock_is_a_timeout(made_up):

@@ -134,6 +134,11 @@ def cost_notes(runs: list[Run], summary: Summary, clock: str) -> Iterator[str]:
             f"A limit on another clock stopped {plural(len(early), 'run', ',')}, which may have "
             f"had {standings.cost.noun} left. To make those again, resume with --redo-outdated."
         )
+    if not standings.shared["clauses"] and any(run.clauses is not None for run in runs):
+        yield (
+            f"There is no {standings.noun} whose formula every contender built, "
+            "so the ranking compares no sizes; boards.csv has them."
+        )
     if standings.unranked:
         names = ", ".join(standings.unranked)
         yield f"Not ranked, since their {standings.cost.noun} are not on record: {names}."
