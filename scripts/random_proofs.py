@@ -19,11 +19,15 @@ from random_systems import WEIGHTS, opb_of, random_rows
 
 import satmines
 from satmines import Recipe
+from satmines.compiler import choice, tightening
 from satmines.compiler.recipes import load_recipe
 from satmines.compiler.structured import total
+from satmines.derivations import meanings
+from satmines.encoders import automatic
 from satmines.engines.auto import decision, meeting, steering
 from satmines.proofs import bounds
 from satmines.proofs.premises import stands_as_it_is
+from satmines.rows import dual_row, levels
 from satmines.rows.problems import problem_of
 
 UNSATISFIABLE, DERIVABLE = "s VERIFIED UNSATISFIABLE", "s VERIFIED OUTPUT DERIVABLE"
@@ -95,6 +99,18 @@ def covering_rows(rng, variables):
         terms = [(rng.randint(1, 40), v) for v in rng.sample(pool, rng.randint(5, variables))]
         rows.append((terms, rng.choice(["<=", ">="]), sum(w for w, _ in terms) // 2))
     return rows
+
+
+# With these, a few variables reach the binary counts, the diagrams and the coarse copies.
+SMALL_THRESHOLDS = [
+    (total, "_MOST_UNARY_PAIRS", 2),
+    (meanings, "_TERMS_PER_BIT", 1),
+    (automatic, "_MOST_DIRECT_TERMS", 3),
+    (tightening, "_MOST_SHARE", 1),
+    *((module, "NODES", 40) for module in (levels, dual_row)),
+    *((module, "FEWEST_LEVELS", 4) for module in (levels, dual_row)),
+    *((module, "WIDE_NODES", 40) for module in (levels, choice)),
+]
 
 
 class Trial:
@@ -252,7 +268,7 @@ def try_proofs(numbers, seed, kinds=KINDS):
         tally.update(["boards", f"proofs: {kind}"])
         with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
             handicap = rng.choice(HANDICAPS if kind == "refuted_board" else HANDICAPS[:4])
-            for change in [*handicap, (total, "_MOST_UNARY_PAIRS", rng.choice([2, 256]))]:
+            for change in handicap + SMALL_THRESHOLDS * (rng.random() < 0.5):
                 stack.enter_context(mock.patch.object(*change))
             trial = Trial(rng, folder)
             try:

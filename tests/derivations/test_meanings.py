@@ -1,6 +1,7 @@
 """VeriPB derives each clause of our own encoders from one row."""
 
 import random
+from itertools import pairwise
 
 import pytest
 from veripb import checked
@@ -10,6 +11,7 @@ from satmines.compiler.registry import find_encoder
 from satmines.derivations import meanings
 from satmines.derivations.log import Inequality, Log
 from satmines.derivations.scripts import Recorder
+from satmines.encoders.linear import Linear
 
 ACCEPTED = "s VERIFIED NO CONCLUSION"
 ENCODINGS = [
@@ -17,6 +19,8 @@ ENCODINGS = [
     "sm-adder",
     "sm-ggt",
     "sm-mdd",
+    "sm-mdd,define=true",
+    "sm-ggt,define=true",
     "sm-bdd",
     "sm-bdd,define=true,sort=false",
     "sm-totalizer",
@@ -35,7 +39,7 @@ def random_row(rng, longest):
     return weights, rng.choice(["<=", ">=", "=", "="]), bound
 
 
-def verdict(folder, encoding, weights, relation, bound, spoil=list):
+def verdict(folder, encoding, weights, relation, bound, spoil=list, groups=()):
     inputs = list(range(1, len(weights) + 1))
     sides = [Inequality(inputs, weights, bound), Inequality.at_most(inputs, weights, bound)]
     shape = weights, relation == "=", bound
@@ -43,10 +47,15 @@ def verdict(folder, encoding, weights, relation, bound, spoil=list):
         sides, shape = sides[::-1], ([-weight for weight in weights], False, -bound)
     sink = Sink(len(inputs))
     sink.proof = recorder = Recorder(*shape)
-    find_encoder(encoding).add(inputs, relation, bound, sink, weights)
+    if groups:
+        linear = Linear(inputs, weights, bound, relation == "=")
+        find_encoder(encoding).add_linear(linear, sink, groups)
+    else:
+        find_encoder(encoding).add(inputs, relation, bound, sink, weights)
     formula = sink.constraints()
     terms = " ".join(f"{weight:+} x{x}" for x, weight in zip(inputs, weights, strict=True))
-    (folder / "row.opb").write_text(f"{terms} {relation} {bound} ;\n")
+    ones = "".join("".join(f"1 x{p + 1} " for p in group) + "<= 1 ;\n" for group in groups)
+    (folder / "row.opb").write_text(f"{terms} {relation} {bound} ;\n{ones}")
     with (folder / "proof").open("w") as stream:
         log = Log(stream.write, lambda x: f"x{x}" if x > 0 else f"~x{-x}")
         log.line("pseudo-Boolean proof version 3.0")
@@ -70,6 +79,23 @@ def test_each_clause_is_derived(encoding, in_binary, monkeypatch, tmp_path):
     for _ in range(15):
         row = random_row(rng, 10)
         assert verdict(tmp_path, encoding, *row) == ACCEPTED, row
+
+
+@pytest.mark.parametrize("in_binary", [False, True])
+@pytest.mark.parametrize("encoding", [each for each in ENCODINGS if each[3:6] in ("mdd", "ggt")])
+def test_with_at_most_one_groups(encoding, in_binary, monkeypatch, tmp_path):
+    if in_binary:
+        monkeypatch.setattr(meanings, "_TERMS_PER_BIT", 0)
+        monkeypatch.setattr(meanings, "_FEW_TERMS", 2)
+    rng = random.Random(f"groups {encoding} {in_binary}")
+    for _ in range(15):
+        weights = [1, *(rng.choice([1, 2, 3, 5, 8]) for _ in range(rng.randint(3, 9)))]
+        ends = sorted({0, len(weights), *rng.choices(range(len(weights)), k=rng.randint(0, 4))})
+        groups = [list(range(start, stop)) for start, stop in pairwise(ends)]
+        bound = max(weights) + rng.randint(0, 6)
+        if bound + max(weights) <= sum(weights):
+            row = weights, rng.choice(["<=", "="]), bound
+            assert verdict(tmp_path, encoding, *row, groups=groups) == ACCEPTED, (row, groups)
 
 
 @pytest.mark.parametrize("encoding", ENCODINGS)

@@ -63,7 +63,7 @@ def assemble(
         without_main = sink.constraints().size
         encoding = _add_main_row(reduction, choice, sink, copier) if rows.main else None
         if reduction.tightened is not None:
-            _add_hints(reduction.tightened.hints, sink)
+            _add_hints(reduction.tightened.hints, sink, log)
         constraints = sink.constraints()
     except TooManyClausesError:
         if rows.grid is not None:
@@ -121,12 +121,15 @@ def _add_main_row(reduction: Reduction, choice: Choice, sink: Sink, copier: Copi
     return encoder.spec if encoder else "direct"
 
 
-def _add_hints(literals: Ints, sink: Sink) -> None:
+def _add_hints(literals: Ints, sink: Sink, log: "Log | None") -> None:
     """A new variable for each literal implies it, and is in no other clause.
 
     A solver that starts by making the last variables true then starts from these literals.
     """
     fresh = sink.new_variables(len(literals))
+    if log:
+        for variable, literal in zip(fresh, literals.tolist(), strict=True):
+            log.define_copy(literal, variable)
     sink.add_clauses(np.column_stack([-np.arange(fresh.start, fresh.stop), literals]))
 
 

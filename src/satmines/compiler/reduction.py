@@ -67,14 +67,14 @@ def reduce_rows(
     given = rows if rows.grid else sorted_rows(rows, ranks)
     rows = with_main_row(given)
     reduction = Reduction(rows, nothing, removed, is_board_like=_is_board_like(rows), define=define)
-    if steps and rows.grid is None and log is None:
+    if steps and rows.grid is None:
         from satmines.compiler.tightening import tightened
 
         # Equalities have one model for each solution, which the new rows must not spoil.
         define = define or bool(((whole.lower == whole.upper) | whole.is_clause).all())
         # A total gets the dual encoding from its own encoder, on a tree.
         own = replace(recipe, cliques=False, dual=False) if reduction.is_board_like else recipe
-        found = tightened(given.with_values(given.values), own, define, budget)
+        found = tightened(given.with_values(given.values), own, define, budget, log)
         reduction = replace(reduction, rows=found.rows, define=define, tightened=found)
     if (main := reduction.rows.main) is None:
         return reduction

@@ -7,10 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from satmines.compiler.recipes import Recipe
+from satmines.derivations.log import Log
 from satmines.rows.inequalities import IMPLIED
 from satmines.rows.levels import coarse_copies
 from satmines.rows.main_row import folded, with_main_row
 from satmines.rows.model import Rows
+from satmines.rows.reasons import add_crossed_bounds, refute_by_parity
 from satmines.rows.strengthening import strengthened
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
@@ -29,9 +31,11 @@ class Tightened:
     refuted_by: str | None = None
 
 
-def tightened(rows: Rows, recipe: Recipe, define: bool, budget: Budget) -> Tightened:
+def tightened(
+    rows: Rows, recipe: Recipe, define: bool, budget: Budget, log: Log | None = None
+) -> Tightened:
     """For presolved rows with no main one. With `define`, they determine each new variable."""
-    run = _Run(Tightened(rows), recipe, define, budget)
+    run = _Run(Tightened(rows), recipe, define, budget, log)
     steps: dict[str, Callable[[], dict[str, int]]] = {
         "strengthen": run.strengthen,
         "cliques": run.cliques,
@@ -44,6 +48,8 @@ def tightened(rows: Rows, recipe: Recipe, define: bool, budget: Budget) -> Tight
             budget.check()
             run.result.figures[name] = step()
             if run.result.rows.plainly_impossible:
+                if log:
+                    add_crossed_bounds(log, folded(run.result.rows))
                 return replace(run.result, rows=rows.refuted(), refuted_by=name)
         if name == "dual":
             run.settle_main_row()
@@ -56,11 +62,12 @@ class _Run:
     recipe: Recipe
     define: bool
     budget: Budget
+    log: Log | None
     has_dual_row: bool = False
 
     def strengthen(self) -> dict[str, int]:
         old = self.result.rows
-        new = self.result.rows = strengthened(old)
+        new = self.result.rows = strengthened(old, self.log)
         return {"rows": int(np.count_nonzero(new.most - new.least != old.most - old.least))}
 
     def cliques(self) -> dict[str, int]:
@@ -68,7 +75,7 @@ class _Run:
         from satmines.rows.cliques import with_cliques
 
         before = len(self.result.rows)
-        self.result.rows = with_cliques(self.result.rows)
+        self.result.rows = with_cliques(self.result.rows, self.log)
         return {"found": len(self.result.rows) - before}
 
     def dual(self) -> dict[str, int]:
@@ -76,7 +83,7 @@ class _Run:
         from satmines.rows.dual_row import with_dual_row
 
         result, old = self.result, self.result.rows
-        found = bounded(old, self.recipe.uses("cuts"), self.budget)
+        found = bounded(old, self.recipe.uses("cuts"), self.budget, self.log)
         rows = result.rows = found.rows if isinstance(found, Bound) else found
         figures = {"fixed": len(old.unknown) - len(rows.unknown)}
         if isinstance(found, Bound):
@@ -89,7 +96,9 @@ class _Run:
                 result.hints = found.likely_literals()
                 result.figures["hints"] = {"literals": len(result.hints)}
             if found.share <= _MOST_SHARE:
-                result.rows = with_dual_row(found, self.recipe.uses("levels"), self.define)
+                result.rows = with_dual_row(
+                    found, self.recipe.uses("levels"), self.define, self.log
+                )
                 figures["surpluses"] = len(result.rows.values) - len(old.values)
                 self.has_dual_row = True
         return figures
@@ -109,15 +118,18 @@ class _Run:
         equalities = folded(rows.with_rows(rows.lower == rows.upper))
         equalities = equalities.with_rows(equalities.lower == equalities.upper)
         if len(equalities) > 1 and (terms := len(equalities.members)) <= _MOST_PARITY_TERMS:
+            equalities = replace(equalities, origins=np.arange(len(equalities)))
             elimination = within(_PARITY_WORK + terms, odd_sum(equalities, self.budget))
-            if finish(elimination) is not None:
+            if (added := finish(elimination)) is not None:
+                if self.log:
+                    refute_by_parity(self.log, equalities.with_rows(added))
                 self.result.rows = rows.refuted()
         return {"equalities": len(equalities)}
 
     def levels(self) -> dict[str, int]:
         """The dual row does for the main row what a coarse copy would."""
         rows = self.result.rows
-        copies = coarse_copies(rows if self.has_dual_row else folded(rows))
+        copies = coarse_copies(rows if self.has_dual_row else folded(rows), self.log)
         if len(copies):
             self.result.rows = rows.followed_by(copies)
         return {"copies": len(copies)}

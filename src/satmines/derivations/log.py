@@ -70,7 +70,7 @@ class Log:
         self.own_variables = 0
         self._write, self._restate = write, restate
         self._restated: dict[int, int] = {}
-        self._restated_before: list[int] = []  # each open denial
+        self._deferred: list[Callable[[], int]] = []
         self._pending: list[str] = []
         self._characters = 0
 
@@ -112,14 +112,14 @@ class Log:
         return self.add_up([(self.propagate([holds]), weight), (if_true, 1)])
 
     def deny(self, inequality: Inequality) -> int:
-        """Assume its negation until `conclude`, which ends all that is derived in between."""
-        self._restated_before.append(len(self._restated))
+        """Assume its negation until `conclude`, which ends all that is derived in between.
+
+        Until then no variable can be defined, so what the steps name must be `present` already.
+        """
         return self.step(f"pbc {self.text(inequality)} : subproof")
 
     def conclude(self) -> int:
         """The inequality that was denied, as unit propagation now meets a conflict."""
-        for _ in range(len(self._restated) - self._restated_before.pop()):
-            self._restated.popitem()
         return self.step("rup >= 1; qed : -1;", 2)
 
     def recall(self, inequality: Inequality) -> int:
@@ -151,6 +151,24 @@ class Log:
             self.extend(self._unless(-literal, true, degree, least), -literal),
             self.extend(self._unless(literal, false, total - degree + 1, least), literal),
         )
+
+    def define_copy(self, literal: int, copy: int) -> None:
+        self.define(Inequality([literal], [1], 1), copy)
+
+    def define_bits(self, rest: Inequality, bits: Sequence[tuple[int, int]]) -> list[int]:
+        """Write what the terms have beyond the degree in binary: variables and place values.
+
+        The highest comes first, and low ones may be left out. Unless it is plain, the checker must
+        have the inequality, and that the number is below twice the highest place. The result is the
+        constraints that the bits are at least the number, but for those left out, and at most.
+        """
+        at_least = at_most = 0
+        for bit, place in bits:
+            rest = Inequality([*rest.literals, bit], [*rest.weights, -place], rest.degree)
+            small = Inequality.at_most(rest.literals, rest.weights, rest.degree + place - 1)
+            at_most = self.extend(self.text(rest), -bit)
+            at_least = self.extend(self.text(small), bit)
+        return [at_least, at_most]
 
     def extend(self, text: str, literal: int) -> int:
         """A constraint that can be met by making the literal true, which breaks no other."""
@@ -187,12 +205,18 @@ class Log:
         return self.present(constraint) - self.latest - 1
 
     def present(self, constraint: int) -> int:
-        """The number under which the checker has it. For a premise, that may take a step."""
+        """The number under which the checker has it. That may take steps."""
         if constraint > self.premises:
             return constraint
         if constraint not in self._restated:
-            self._restated[constraint] = self._restate(constraint)
+            derived = self._restate(constraint) if constraint > 0 else self._deferred[~constraint]()
+            self._restated[constraint] = derived
         return self._restated[constraint]
+
+    def defer(self, derivation: Callable[[], int]) -> int:
+        """A negative number for a constraint that is derived only if a step names it."""
+        self._deferred.append(derivation)
+        return -len(self._deferred)
 
     def supply(self, premise: int, constraint: int) -> None:
         """This premise is not in the file, but is that constraint."""

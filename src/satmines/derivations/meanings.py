@@ -119,14 +119,24 @@ class Meanings:
         self._premise = premise
 
     def sum(
-        self, literals: Sequence[int] = (), weights: Sequence[int] = (), parts: Sequence[Sum] = ()
+        self,
+        literals: Sequence[int] = (),
+        weights: Sequence[int] = (),
+        parts: Sequence[Sum] = (),
+        own_limit: int = 0,
     ) -> Sum:
-        """A partial sum of the constraint. Each term and each part can be in one sum."""
+        """A partial sum of the constraint. Each term and each part can be in one sum.
+
+        `own_limit` is what `at_most_one` gave for its terms, if a clause is to rely on that.
+        """
         premise = parts[0].premise if parts else self.premise
         total = self._subject = Sum(premise, list(literals), list(weights), parts)
         for part in parts:
             part.parent = total
         limits = [[part.limits[side] for part in parts] for side in (BELOW, ABOVE)]
+        if own_limit:
+            limits[ABOVE].append(own_limit)
+            total.extremes[ABOVE] -= sum(weights) - max(weights)
         if len(total.literals) > _TERMS_PER_BIT * total.most.bit_length() + _FEW_TERMS:
             bits = [self.log.new_variable() for _ in range(total.most.bit_length())]
             if sum(total.weights) >> len(bits):
@@ -139,6 +149,13 @@ class Meanings:
                 limits[side] = [self._implied(_bounded(total, side, extreme), reasons)]
         total.limits = [self._added(constraints) for constraints in limits]
         return total
+
+    def at_most_one(self, literals: Sequence[int], weights: Sequence[int]) -> int:
+        """That a group weighs no more than its heaviest, as each literal excludes the others."""
+        if len(literals) == 1:
+            return 0
+        light = Inequality.at_most(literals, weights, max(weights))
+        return self.log.derive(light, lemmas=[[-literal] for literal in literals])
 
     def about(self, subject: Sum | None) -> None:
         """The next clauses relate this sum to its parts. With None they follow by propagation."""
@@ -181,8 +198,8 @@ class Meanings:
         if self._premise:  # otherwise the row itself propagates it
             self.lemma(clause)
 
-    def lemma(self, clause: Sequence[int]) -> int:
-        """Derive a clause, which need not be the formula's."""
+    def lemma(self, clause: Sequence[int], also: int = 0) -> int:
+        """Derive a clause, which need not be the formula's. `also` is one more reason for it."""
         subject, log = self._subject, self.log
         if subject is None:
             return log.propagate(clause)
@@ -197,7 +214,7 @@ class Meanings:
             reasons = [first.constraint, self.allowed(subject, 1 - side)]
         else:
             reasons = self._reasons(subject, side, bounds)
-        return log.weaken(reasons, log.clause(clause))
+        return log.weaken([*reasons, also], log.clause(clause))
 
     def close_gap(self, subject: Sum, low: int, high: int) -> None:
         """Unit propagation shows that the sum has no value between these two.
@@ -230,19 +247,9 @@ class Meanings:
     def binary(
         self, literals: list[int], weights: list[int], bits: list[int], offset: int = 0
     ) -> list[int]:
-        """Define the bits of a sum less an offset, the lowest first.
-
-        If it may not fit them, the checker must have the two constraints that it does. The result
-        is the two constraints that the bits are at least and at most what they stand for.
-        """
-        log, at_least, at_most = self.log, 0, 0
-        rest = Inequality(literals, weights, offset)  # what the higher bits leave of the sum
-        for place in reversed(range(len(bits))):
-            rest = Inequality([*rest.literals, bits[place]], [*rest.weights, -1 << place], offset)
-            small = Inequality.at_most(rest.literals, rest.weights, offset + (1 << place) - 1)
-            at_most = log.extend(log.text(rest), -bits[place])
-            at_least = log.extend(log.text(small), bits[place])
-        return [at_least, at_most]
+        """`Log.define_bits` for a sum less an offset, with the lowest bit first."""
+        places = [(bit, 1 << place) for place, bit in enumerate(bits)]
+        return self.log.define_bits(Inequality(literals, weights, offset), places[::-1])
 
     def substitute(self, equalities: Sequence[tuple[list[int], int]]) -> None:
         """Add to the premise these multiples of results of `binary`, to put bits for terms."""

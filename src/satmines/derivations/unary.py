@@ -53,6 +53,20 @@ def hold_to_values(
     proof.about(subject)
 
 
+def hold_to_one_term(proof: Meanings, subject: Sum, terms: dict[int, int]) -> None:
+    """Show that a sum is 0 or one of its weights, as each of its literals excludes the others."""
+    for literal, weight in terms.items():
+        proof.log.propagate([-literal, proof.at_least(subject, weight)])
+        proof.log.propagate([-literal, -proof.at_least(subject, weight + 1)])
+    proof.at_least(subject, 1)
+    order(proof, subject)
+    values = sorted({0, *terms.values()})
+    for low, high in pairwise(values):
+        proof.close_gap(subject, low, high)
+    proof.limit(subject, ABOVE, values[-1])
+    proof.about(None)
+
+
 def relate(
     proof: Meanings, parts: Sequence[Number], subject: Sum, low: int, high: int, exact: bool
 ) -> None:

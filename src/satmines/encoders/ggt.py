@@ -35,6 +35,9 @@ def encode(
     if len(groups) > 1:
         fold_tree(len(groups), arity=2, balance=1.0, leaf=leaf, merge=add)
     elif exact:  # no weight is over the bound, so an inequality holds by itself
+        if sink.proof:
+            for light in (x for x, w in zip(literals, weights, strict=True) if w < bound):
+                sink.proof.log.propagate([-light])
         sink.add_clause(x for x, weight in zip(literals, weights, strict=True) if weight == bound)
 
 
@@ -52,6 +55,10 @@ def _of_group(terms: dict[int, int], sink: Sink, both_ways: bool) -> Unary:
         total = proof.sum(list(terms), list(terms.values()))
         for value, step in zip(by_value, steps, strict=True):
             proof.define(step, total, value)
+        if both_ways:
+            from satmines.derivations.unary import hold_to_one_term
+
+            hold_to_one_term(proof, total, terms)
     sink.add_clauses([-higher, lower] for lower, higher in pairwise(steps))
     for index, (step, own) in enumerate(zip(steps, by_value.values(), strict=True)):
         sink.add_clauses([-literal, step] for literal in own)

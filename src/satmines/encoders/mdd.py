@@ -14,12 +14,12 @@ import numpy as np
 
 from satmines.cnf.constraints import Block
 from satmines.cnf.sink import Sink
-from satmines.encoders.linear import Groups, Linear, ungrouped
+from satmines.encoders.linear import Groups, Linear
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 
 if TYPE_CHECKING:
-    from satmines.derivations.meanings import Meanings, Sum
+    from satmines.derivations.diagrams import Level
 
 _FALSE, _TRUE = -1, 0  # the terminals, beside the variables of the other nodes
 _MOST_MERGED = 1 << 14  # the sums of the last levels that are listed, to merge equal nodes
@@ -42,7 +42,9 @@ class Diagram:
         to_low = np.column_stack([-node, low])[low != _TRUE]
         to_high = np.column_stack([-node[source], -x, np.maximum(high, 0)])
         if sink.proof:
-            self._derive(sink.proof, nodes, [*to_low.tolist(), *to_high.tolist()])
+            from satmines.derivations.diagrams import derive
+
+            derive(sink.proof, self._levels(nodes), define)
         _add_rows(sink, to_low)
         _add_rows(sink, to_high)
         if define:
@@ -75,22 +77,19 @@ class Diagram:
         heaviest = np.maximum.reduceat(weights, np.cumsum(sizes) - sizes)[nodes.levels[source]]
         return source, literals[term], high[matters], weights[term] == heaviest
 
-    def _derive(self, proof: "Meanings", nodes: "_Nodes", clauses: list[list[int]]) -> None:
-        """Each clause starts with its node. None of them needs the groups to hold."""
+    def _levels(self, nodes: "_Nodes") -> "list[Level]":
+        from satmines.derivations.diagrams import Level
+
         literals, weights, _, _ = self.linear
-        rests: list[Sum] = []
-        for group in reversed(self.groups):
-            terms = [literals[place] for place in group], [weights[place] for place in group]
-            rests.append(proof.sum(*terms, rests[-1:]))
-        rest_of = {}
-        columns = nodes.variables.tolist(), nodes.levels.tolist(), nodes.limits.tolist()
-        for node, level, limit in zip(*columns, strict=True):
-            rest_of[-node] = rests[-1 - level]
-            proof.define(-node, rest_of[-node], limit + 1)
-        for clause in clauses:
-            proof.about(rest_of[clause[0]])
-            proof.lemma([literal for literal in clause if literal])
-        proof.about(rests[-1])
+        levels = []
+        for level, (group, limits) in enumerate(zip(self.groups, self.limits, strict=True)):
+            own, here = [weights[place] for place in group], np.full(len(limits), level)
+            children = [nodes.at(here + 1, limits - weight).tolist() for weight in (0, *own)]
+            rows = nodes.at(here, limits).tolist(), limits.tolist(), zip(*children, strict=True)
+            levels.append(
+                Level([literals[place] for place in group], own, list(zip(*rows, strict=True)))
+            )
+        return levels
 
 
 class _Nodes:
@@ -152,19 +151,9 @@ def encode(
 def add_if_small(
     linear: Linear, groups: Groups, sink: Sink, most_edges: float, define: bool, sort: bool = True
 ) -> bool:
-    """The converse of a node is not derived, so for a proof an equality is two inequalities."""
-    parts = linear.halves() if sink.proof else [linear]
-    diagrams = [
-        build(part, groups if part is parts[-1] else ungrouped(part), sink.budget, most_edges, sort)
-        for part in parts
-    ]
-    if None in diagrams:
-        return False
-    for diagram in filter(None, diagrams):
-        if sink.proof:
-            sink.proof.start(*diagram.linear)
-        diagram.add_to(sink, (define or linear.exact) and not sink.proof)
-    return True
+    if diagram := build(linear, groups, sink.budget, most_edges, sort):
+        diagram.add_to(sink, define or linear.exact)
+    return diagram is not None
 
 
 def build(

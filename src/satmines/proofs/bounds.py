@@ -12,7 +12,7 @@ from satmines.rows.branching import branch_and_bound
 from satmines.rows.components import component_of, linked_rows, numbered
 from satmines.rows.duality import Combination, extreme, scaled_bounds
 from satmines.rows.model import MainRow, Rows
-from satmines.rows.reasons import multiples
+from satmines.rows.reasons import make_present, multiples
 from satmines.runtime.arrays import Ints, distinct
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method, finish, within
@@ -21,7 +21,7 @@ from satmines.sweep.proof_tables import Tables
 
 _FIRST_WORK = 20_000  # for branching, before it is worth choosing a decomposition
 _WORK_PER_PAIR = 5  # of a decomposition's cost, to write it as a proof
-_DENIED = -1  # the constraint of a claim's negation, which has no number until it is written
+_DENIED = 1 << 60  # the constraint of a claim's negation, which has no number until it is written
 
 _Branch = tuple[list[int], list[tuple[int, int]]]  # a clause, and the multiples that show it
 
@@ -90,6 +90,7 @@ def _exact_bound(log: Log, rows: Rows, group: Ints, sign: int, bound: int, budge
             branches = finish(branching if tree is None else within(work, branching))
     if branches:
         log.comment("a component's bound, by branching")
+        make_present(log, rows.with_rows(group))
         negation = log.deny(claim)
         for clause, reasons in branches:
             _add_branch(log, clause, [(negation if c == _DENIED else c, n) for c, n in reasons])

@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 
 from satmines.cnf.constraints import blocking_clauses
-from satmines.derivations.log import Inequality
 from satmines.derivations.meanings import Meanings, Premise
-from satmines.derivations.normal_forms import refute_by_divisibility
 from satmines.errors import WrongAnswerError
 from satmines.proofs.premises import end_proof, has_objective, stands_as_it_is, start_proof
 from satmines.proofs.refutations import (
@@ -26,7 +24,7 @@ from satmines.rows.duality import combine
 from satmines.rows.main_row import folded, prepared
 from satmines.rows.model import Rows
 from satmines.rows.problems import Problem
-from satmines.rows.reasons import multiples, sides
+from satmines.rows.reasons import multiples, refute_by_parity, sides
 from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 
@@ -107,7 +105,7 @@ class Prover:
                     values = combine(rows, multipliers, reason.scale).values(rows.values)
                     self._refute(prepared(rows.with_values(values), budget, log), reason.then)
             case ByParity():
-                self._refute_by_parity(_some(folded(rows), reason.origins))
+                refute_by_parity(log, _some(folded(rows), reason.origins))
             case ByBounds():
                 from satmines.proofs.bounds import refute_by_bounds
 
@@ -125,14 +123,6 @@ class Prover:
                     refute_counts(log, _some(rows, origins), budget)
             case BySweep(origins):
                 self._refute_by_sweep(rows if origins is None else _some(rows, origins))
-
-    def _refute_by_parity(self, rows: Rows) -> None:
-        self.log.comment("a sum that is both even and odd")
-        literals, weights = (rows.members + 1).tolist(), rows.term_weights.tolist()
-        bound, ones = int(rows.lower.sum()), np.ones(len(rows), int)
-        sides = Inequality(literals, weights, bound), Inequality.at_most(literals, weights, bound)
-        added = [self.log.add_up(multiples(rows, sign * ones)) for sign in (1, -1)]
-        refute_by_divisibility(self.log, list(zip(sides, added, strict=True)))
 
     def _refute_by_sweep(self, rows: Rows) -> None:
         from satmines.sweep.decomposition import cheapest_decomposition

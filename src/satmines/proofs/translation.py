@@ -9,7 +9,7 @@ import numpy as np
 from satmines.cnf.constraints import Constraints
 from satmines.compiler.formula import Formula
 from satmines.compiler.shuffle import renaming
-from satmines.derivations.log import Inequality, Log
+from satmines.derivations.log import Log
 from satmines.proofs.drat import add_clauses
 from satmines.proofs.premises import RENAMED, end_proof, has_objective, start_proof
 from satmines.rows.problems import Problem
@@ -76,4 +76,4 @@ def _state(log: Log, constraints: Constraints, literals: list[int]) -> int:
 def _define_copies(log: Log, old: list[int], new: list[int]) -> None:
     for one, other in zip(old[1:], new[1:], strict=True):
         if log.names[one] != log.names[other]:
-            log.define(Inequality([one], [1], 1), other)
+            log.define_copy(one, other)

@@ -7,9 +7,12 @@ of these sets without relying on itself.
 import heapq
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from satmines.derivations.log import Inequality, Log
 from satmines.rows.inequalities import (
     IMPLIED,
     capacities,
@@ -132,12 +135,21 @@ class AtMostOnes:
         return self._rivals[literal]
 
 
-def with_cliques(rows: Rows) -> Rows:
+def with_cliques(rows: Rows, log: Log | None = None) -> Rows:
     """With an implied row for each clique that is larger than the row that it grew from."""
     # One with both literals of a variable is no row, which has each variable once.
     cliques = [c for c in AtMostOnes(rows).cliques() if len(set(map(abs, c))) == len(c)]
     if not cliques:
         return rows
-    return rows.followed_by(
-        over_literals(rows, [(c, [1] * len(c), 0, 1) for c in cliques], IMPLIED)
-    )
+    found = over_literals(rows, [(c, [1] * len(c), 0, 1) for c in cliques], IMPLIED)
+    if log:
+        ids = [(0, log.defer(partial(_derived, log, clique))) for clique in cliques]
+        found = replace(found, ids=np.array(ids))
+    return rows.followed_by(found)
+
+
+def _derived(log: Log, clique: list[int]) -> int:
+    """If two were true, none could be: each makes all the others false."""
+    log.comment("a clique")
+    at_most_one = Inequality.at_most(clique, [1] * len(clique), 1)
+    return log.derive(at_most_one, lemmas=[[-literal] for literal in clique[2:]])

@@ -9,7 +9,7 @@ import numpy as np
 
 from satmines.derivations.log import Inequality, Log
 from satmines.rows.model import Rows
-from satmines.rows.reasons import multiples
+from satmines.rows.reasons import make_present, multiples
 from satmines.runtime.arrays import Bools, Ints
 
 
@@ -19,6 +19,8 @@ def derive_cut(
     """The multipliers are of the rows' upper bounds, and may have either sign."""
     used = np.flatnonzero(multipliers)
     rows, multipliers = rows.with_rows(used), multipliers[used]
+    make_present(log, rows)
+    log.comment("a cut by mixed-integer rounding")
     signs = np.where(complemented, -1, 1)
     weights, bound = _added(rows, multipliers)
     quotient, remainder = divmod(bound - int(weights @ complemented), divisor)

@@ -6,12 +6,16 @@ tableau (Gomory 1960). Floating point only chooses them: the rounding is done in
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from satmines.derivations.log import Log
+from satmines.rows.cut_reasons import at_most, derive_cut
 from satmines.rows.inequalities import IMPLIED, is_weighted, turned
 from satmines.rows.model import Rows, starts_of, unless_ones
+from satmines.rows.reasons import UPPER, inequality
 from satmines.rows.relaxation import Relaxation, is_fractional
 from satmines.rows.strengthening import strengthened
 from satmines.runtime.arrays import Bools, Floats, Ints
@@ -38,7 +42,7 @@ class Roundings(NamedTuple):
         return Roundings._make(map(np.concatenate, zip(self, more, strict=True)))
 
 
-def cuts(rows: Rows, relaxation: Relaxation) -> Rows:
+def cuts(rows: Rows, relaxation: Relaxation, log: Log | None = None) -> Rows:
     """For the relaxation of these rows, at its optimum. Their weights are int64."""
     point = relaxation.point()
     sums = _sums_at(rows, point)
@@ -50,11 +54,30 @@ def cuts(rows: Rows, relaxation: Relaxation) -> Rows:
     nearest_half = fractional[np.argsort(np.abs(point[fractional] - 0.5), kind="stable")]
     tableau = relaxation.tableau(nearest_half[:_MOST_OF_TABLEAU]) * np.where(is_lower, -1, 1)
     roundings = _of_one_row(rows, point).followed_by(_of_tableau(rows, tableau, point))
-    weights, bounds = _scaled_down(*_rounded(rows, roundings), point > 0.5)
+    exact = _rounded(rows, roundings)
+    weights, bounds, units = _scaled_down(*exact, point > 0.5)
     depths = (weights @ point - bounds) / np.maximum(np.linalg.norm(weights, axis=1), 1)
     _, first = np.unique(depths.round(9), return_index=True)  # equal depths are mostly equal cuts
     deep = first[depths[first] > _LEAST_DEPTH]
-    return strengthened(_sparse(rows, weights[deep], bounds[deep]))
+    deep = deep[weights[deep].any(axis=1)]
+    scaled = _sparse(rows, weights[deep], bounds[deep])
+    found = strengthened(scaled)
+    if log is None:
+        return found
+
+    def derived(place: int, cut: int) -> int:
+        multipliers, divisor, complemented = (array[cut] for array in roundings)
+        stated = at_most(exact[0][cut], int(exact[1][cut]))
+        constraint = derive_cut(log, rows, multipliers, int(divisor), complemented, stated)
+        row = scaled.with_rows(np.array([place]))
+        light = log.derive(inequality(row, 0, UPPER), [(constraint, 1)], int(units[cut]))
+        ids = strengthened(replace(row, ids=np.array([[0, light]])), log).ids
+        assert ids is not None
+        return int(ids[0, UPPER])
+
+    # Most cuts are dropped again, and so need no proof.
+    ids = [(0, log.defer(partial(derived, *each))) for each in enumerate(deep.tolist())]
+    return replace(found, ids=np.array(ids, np.int64).reshape(-1, 2))
 
 
 def distances(rows: Rows, point: Floats) -> Floats:
@@ -184,12 +207,13 @@ def _added(rows: Rows, multipliers: Ints) -> tuple[Ints, Ints]:
     return weights, multipliers @ rows.upper
 
 
-def _scaled_down(weights: Ints, bounds: Ints, is_high: Bools) -> tuple[Ints, Ints]:
+def _scaled_down(weights: Ints, bounds: Ints, is_high: Bools) -> tuple[Ints, Ints, Ints]:
     """Divided, with each weight rounded the way that costs nothing at the point."""
     units = np.abs(weights).max(axis=1, initial=0)[:, None] // _HEAVIEST + 1
     signs = np.where(is_high, -1, 1)
     light = (weights * signs + units // _NEARLY_WHOLE) // units * signs
-    return light, (bounds + np.maximum(light * units - weights, 0).sum(axis=1)) // units[:, 0]
+    bounds = bounds + np.maximum(light * units - weights, 0).sum(axis=1)
+    return light, bounds // units[:, 0], units[:, 0]
 
 
 def _sparse(like: Rows, weights: Ints, bounds: Ints) -> Rows:
@@ -204,4 +228,4 @@ def _sparse(like: Rows, weights: Ints, bounds: Ints) -> Rows:
         origins=np.full(len(bounds), IMPLIED),
         ids=None if like.ids is None else np.zeros((len(bounds), 2), np.int64),
     )
-    return replace(rows, lower=rows.least.astype(np.int64)).with_rows(rows.sizes > 0)
+    return replace(rows, lower=rows.least.astype(np.int64))

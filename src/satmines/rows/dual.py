@@ -12,12 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from satmines.derivations.log import Log
 from satmines.rows.cuts import cuts, distances
 from satmines.rows.duality import Combination, combinations, refutation_by_ray
 from satmines.rows.inequalities import IMPLIED, is_weighted
 from satmines.rows.main_row import folded, taken_out
 from satmines.rows.model import NO_ORIGIN, UNKNOWN, Rows
 from satmines.rows.presolve import presolve
+from satmines.rows.reasons import make_present, multiples, surplus_bounds
 from satmines.rows.relaxation import Relaxation
 from satmines.rows.strengthening import strengthened
 from satmines.runtime.arrays import Bools, Floats, Ints
@@ -83,34 +85,51 @@ class Bound(NamedTuple):
 class _Effort:
     budget: Budget
     left: int
+    log: Log | None
 
 
-def bounded(rows: Rows, with_cuts: bool, budget: Budget) -> Rows | Bound:
+def bounded(rows: Rows, with_cuts: bool, budget: Budget, log: Log | None = None) -> Rows | Bound:
     """For rows with no main one: rows with the same solutions, or a last bound on such rows."""
     effort, passes = (
-        _Effort(budget, _MOST_WORK + _MORE_WORK_PER_TERM * len(rows.members)),
+        _Effort(budget, _MOST_WORK + _MORE_WORK_PER_TERM * len(rows.members), log),
         _MOST_PASSES,
     )
     while len(rows.members) <= _MOST_TERMS and (relaxed := _tightest(rows, effort)):
         bound = relaxed.with_cuts() if with_cuts else relaxed.bound
+        if log:
+            _add_reasons(log, bound)
         if bound.refutes:
             return rows.refuted()
-        bound, passes = _without_heavy_surplus(bound), passes - 1
+        bound, passes = _without_heavy_surplus(bound, log), passes - 1
         if not (bound.combination.fixed and passes):
             return bound
-        rows = presolve(_without_heavy_literals(bound), budget)
+        rows = presolve(_without_heavy_literals(bound), budget, log)
         if rows.plainly_impossible:
             break
-        rows = strengthened(rows)
+        rows = strengthened(rows, log)
     return rows
 
 
-def _without_heavy_surplus(bound: Bound) -> Bound:
+def _add_reasons(log: Log, bound: Bound) -> None:
+    """The combination then propagates all that it fixes, and so do the cuts."""
+    rows, (multipliers, scale, _, _), _ = bound
+    if not bound.refutes:
+        make_present(log, folded(rows).with_rows(folded(rows).origins < 0))
+    log.comment("a dual bound")
+    log.add_up(multiples(rows, multipliers, scale))
+
+
+def _without_heavy_surplus(bound: Bound, log: Log | None) -> Bound:
     """A row whose multiplier is more than the slack is at its bound."""
     rows, (multipliers, _, _, slack), _ = bound
     lower = np.where(multipliers < -slack, rows.upper, rows.lower)
     upper = np.where(multipliers > slack, rows.lower, rows.upper)
-    return bound._replace(rows=replace(rows, lower=lower, upper=upper))
+    ids, tight = rows.ids, np.flatnonzero((lower != rows.lower) | (upper != rows.upper))
+    if log and ids is not None and len(tight):
+        log.comment("rows with no surplus")
+        ids, sides = ids.copy(), (multipliers[tight] > 0).astype(int)
+        ids[tight, sides] = surplus_bounds(log, rows, bound.combination, tight, [0] * len(tight))
+    return bound._replace(rows=replace(rows, lower=lower, upper=upper, ids=ids))
 
 
 def _without_heavy_literals(bound: Bound) -> Rows:
@@ -171,7 +190,7 @@ class _Relaxed:
         gaps = [float(plain.combination.gap)] if plain.share > 0 else [0.0]
         while self._is_optimal and self._effort.left > 0 and _is_closing(gaps):
             self._effort.left -= _WORK_PER_ROUND + _WORK_PER_TERM * len(self._rows.members)
-            if not len(found := cuts(self._rows, self._relaxation)):
+            if not len(found := cuts(self._rows, self._relaxation, self._effort.log)):
                 break
             before = self._cost()
             self._exchange_cuts(found)

@@ -8,8 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from satmines.derivations.log import Log
 from satmines.rows.inequalities import capacities, halves, is_weighted
 from satmines.rows.model import NO_ORIGIN, Rows, starts_of, unless_ones
+from satmines.rows.reasons import restated
 from satmines.runtime.arrays import Bools, Ints
 
 # Levels times terms, which is about the nodes. More would slow the solver more than they prune.
@@ -31,15 +33,15 @@ def is_wide(rows: Rows) -> Bools:
     return wide
 
 
-def coarse_copies(rows: Rows) -> Rows:
+def coarse_copies(rows: Rows, log: Log | None = None) -> Rows:
     """Of the wide rows, the longest first."""
     wide = halves(rows.with_rows(is_wide(rows)))
     longest = np.argsort(-wide.sizes, kind="stable")
     wide = wide.with_rows(longest[np.cumsum(wide.sizes[longest]) <= _MOST_TERMS])
-    return coarse(wide, min(NODES, _SHARED_NODES // max(len(wide), 1)))
+    return coarse(wide, min(NODES, _SHARED_NODES // max(len(wide), 1)), log)
 
 
-def coarse(rows: Rows, nodes: int) -> Rows:
+def coarse(rows: Rows, nodes: int, log: Log | None = None) -> Rows:
     """For rows with only an upper bound. One that then always holds is left out."""
     levels = np.maximum(nodes // rows.sizes, FEWEST_LEVELS)
     room = capacities(rows)
@@ -56,4 +58,6 @@ def coarse(rows: Rows, nodes: int) -> Rows:
     )
     least: Ints = copies.least.astype(np.int64)
     copies = replace(copies, lower=least, upper=least + (room // units).astype(np.int64))
+    if log:
+        copies = restated(log, rows, copies, units)
     return copies.with_rows(copies.upper < copies.most)

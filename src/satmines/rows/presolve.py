@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from satmines.rows.model import Rows
+from satmines.rows.reasons import add_crossed_bounds, add_pairs
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 
@@ -20,11 +21,7 @@ PairLog: TypeAlias = Callable[[Rows, Ints, Ints], None]
 
 def presolve(rows: Rows, budget: Budget, log: "Log | None" = None) -> Rows:
     """Rows with the same solutions. Short of a cap in work, no row and no pair forces more."""
-    on_pairs = None
-    if log:
-        from satmines.rows.reasons import add_pairs
-
-        on_pairs = partial(add_pairs, log)
+    on_pairs = partial(add_pairs, log) if log else None
     if rows.grid is not None:
         from satmines.rows.clue_presolve import forced_cells
 
@@ -40,4 +37,6 @@ def presolve(rows: Rows, budget: Budget, log: "Log | None" = None) -> Rows:
         from satmines.rows.propagation import propagated
 
         reduced = propagated(rows, budget, on_pairs)
+    if log and reduced.plainly_impossible:
+        add_crossed_bounds(log, reduced)
     return rows.refuted() if reduced.plainly_impossible else reduced

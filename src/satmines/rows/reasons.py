@@ -1,12 +1,18 @@
 """Rows and their multiples, as a proof states them. The rows must have `ids`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from satmines.derivations.log import Inequality, Log
+from satmines.derivations.normal_forms import refute_by_divisibility
 from satmines.rows.model import Rows
 from satmines.runtime.arrays import Ints, distinct
+
+if TYPE_CHECKING:
+    from satmines.rows.duality import Combination
 
 LOWER, UPPER = 0, 1
 
@@ -55,15 +61,20 @@ def add_pairs(log: Log, rows: Rows, these: Ints, those: Ints) -> None:
             log.add_up([(lower, 1), (upper, 1)])
 
 
+def add_crossed_bounds(log: Log, rows: Rows) -> None:
+    """For rows that are plainly impossible. Propagation cannot see that two sides have crossed."""
+    assert rows.ids is not None
+    for lower, upper in rows.ids[rows.lower > rows.upper][:1].tolist():
+        log.add_up([(lower, 1), (upper, 1)])
+
+
 def restated(log: Log, old: Rows, new: Rows, divisors: Ints | None = None) -> Rows:
     """The new rows with their constraints. Each is its old one weakened, saturated or divided."""
     assert old.ids is not None
     ids = old.ids.copy()
-    is_changed = old.sizes != new.sizes
-    if not is_changed.any():
-        is_changed = old.row_sums(old.term_weights != new.term_weights) > 0
-    else:
-        is_changed[:] = True
+    is_changed = new.most - new.least != old.most - old.least
+    if is_changed.any():
+        log.comment("smaller weights")
     for row in np.flatnonzero(is_changed).tolist():
         times = 1 if divisors is None else int(divisors[row])
         can_fail = new.lower[row] > new.least[row], new.upper[row] < new.most[row]
@@ -75,25 +86,49 @@ def restated(log: Log, old: Rows, new: Rows, divisors: Ints | None = None) -> Ro
     return replace(new, ids=ids)
 
 
-def without_surplus(log: Log, rows: Rows, multipliers: Ints, scale: int, heavy: Ints) -> Ints:
-    """The rows' constraints, once those whose multipliers outweigh the slack are at their bounds.
+def make_present(log: Log, rows: Rows) -> None:
+    """Derive those of their constraints that are still put off."""
+    assert rows.ids is not None
+    for constraint in rows.ids[rows.ids != 0].tolist():
+        log.present(constraint)
 
-    Each follows from the combination of all the other rows, which is added up from both ends.
+
+def surplus_bounds(
+    log: Log, rows: Rows, combination: "Combination", chosen: Ints, most: Sequence[int]
+) -> list[int]:
+    """For each chosen row, that its sum is within `most` of the bound that its multiplier uses.
+
+    It follows from the row's other side, or from the combination of all the other rows. That is
+    added up from both ends.
     """
     assert rows.ids is not None
-    ids, light = rows.ids.copy(), multipliers.copy()
-    light[heavy] = 0
-    own = multiples(rows.with_rows(heavy), multipliers[heavy])
-    later = [0]
+    multipliers, scale, _, slack = combination
+    others = multipliers.copy()
+    others[chosen] = 0
+    own = multiples(rows.with_rows(chosen), multipliers[chosen])
+    later, found = [0], []
     for multiple in reversed(own[1:]):
         later.append(log.add_up([(later[-1], 1), multiple]))
-    earlier = log.add_up(multiples(rows, light, scale))
-    for row, multiple in zip(heavy.tolist(), own, strict=True):
-        side = UPPER if multipliers[row] > 0 else LOWER
-        literals, weights, degree = inequality(rows, row, 1 - side)
-        tight, rest = Inequality.at_most(literals, weights, degree), [earlier, later.pop()]
-        ids[row, side] = log.derive(tight, [(each, 1) for each in rest], times=multiple[1])
-        earlier = log.add_up([(earlier, 1), multiple])
+    earlier = log.add_up(multiples(rows, others, scale))
+    for row, (constraint, times), surplus in zip(chosen.tolist(), own, most, strict=True):
+        side = LOWER if multipliers[row] > 0 else UPPER
+        literals, weights, degree = inequality(rows, row, side)
+        near, rest = Inequality.at_most(literals, weights, degree + surplus), (earlier, later.pop())
+        if times * (surplus + 1) > slack:
+            found.append(log.derive(near, [(each, 1) for each in rest], times))
+        else:
+            found.append(log.derive(near, [(int(rows.ids[row, 1 - side]), 1)]))
+        earlier = log.add_up([(earlier, 1), (constraint, times)])
         log.delete(filter(None, rest))
-    log.delete([earlier])
-    return ids
+    log.delete(filter(None, [earlier]))
+    return found
+
+
+def refute_by_parity(log: Log, rows: Rows) -> None:
+    """For equalities that add up to even weights and an odd bound."""
+    log.comment("elimination modulo 2")
+    literals, weights = (rows.members + 1).tolist(), rows.term_weights.tolist()
+    bound, ones = sum(rows.lower.tolist()), np.ones(len(rows), int)
+    both = Inequality(literals, weights, bound), Inequality.at_most(literals, weights, bound)
+    added = [log.add_up(multiples(rows, sign * ones)) for sign in (1, -1)]
+    refute_by_divisibility(log, list(zip(both, added, strict=True)))

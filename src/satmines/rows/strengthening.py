@@ -8,15 +8,17 @@ from dataclasses import replace
 
 import numpy as np
 
+from satmines.derivations.log import Log
 from satmines.rows.model import Rows, unless_ones
+from satmines.rows.reasons import restated
 
 
-def strengthened(rows: Rows) -> Rows:
+def strengthened(rows: Rows, log: Log | None = None) -> Rows:
     """For rows that can each fail, of which none is empty."""
-    return rows if rows.weights is None or not len(rows) else _divided(_saturated(rows))
+    return rows if rows.weights is None or not len(rows) else _divided(_saturated(rows, log), log)
 
 
-def _saturated(rows: Rows) -> Rows:
+def _saturated(rows: Rows, log: Log | None) -> Rows:
     """In an inequality, no term need weigh more than what it takes to meet the row by itself."""
     below, above = rows.lower - rows.least, rows.most - rows.upper
     is_range = (below > 0) & (above > 0)
@@ -25,20 +27,22 @@ def _saturated(rows: Rows) -> Rows:
     )
     weights = np.maximum(np.minimum(rows.term_weights, enough), -enough)
     lighter = replace(rows, weights=unless_ones(weights))
-    return replace(
+    lighter = replace(
         lighter,
         lower=lighter.least + np.maximum(below, 0),
         upper=lighter.most - np.maximum(above, 0),
     )
+    return restated(log, rows, lighter) if log else lighter
 
 
-def _divided(rows: Rows) -> Rows:
+def _divided(rows: Rows, log: Log | None) -> Rows:
     if rows.weights is None:
         return rows
     divisors = np.gcd.reduceat(np.abs(rows.weights), rows.starts[:-1])
-    return replace(
+    divided = replace(
         rows,
         weights=unless_ones(rows.weights // np.repeat(divisors, rows.sizes)),
         lower=-(-rows.lower // divisors),
         upper=rows.upper // divisors,
     )
+    return restated(log, rows, divided, divisors) if log else divided
