@@ -78,7 +78,9 @@ def reduce_rows(
         reduction = replace(reduction, rows=found.rows, define=define, tightened=found)
     if (main := reduction.rows.main) is None:
         return reduction
-    order = by_component(rows) if recipe.order == "component" else rows.unknown
+    # A system's own numbering mostly follows its structure, and solves sooner than our order.
+    is_by_component = recipe.order == "component" and (reduction.is_board_like or not steps)
+    order = by_component(rows) if is_by_component else rows.unknown
     if ranks is not None:
         order = order[np.argsort(ranks[order])]
     rows = reduction.rows

@@ -18,7 +18,7 @@ from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import finish, within
 
-_MOST_SHARE = Fraction(3, 4)  # of the main row's room: a bound that leaves more gives no dual row
+_MOST_SHARE = Fraction(1, 2)  # of the main row's room: a bound that leaves more gives no dual row
 _PARITY_WORK = 50_000
 _MOST_PARITY_TERMS = 100_000
 

@@ -34,7 +34,7 @@ _MOST_TERMS = 400_000  # a larger relaxation would get nowhere with that work
 _MOST_CUT_CELLS = 20_000  # variables and rows: a round of cuts has dense lines of both
 _FEW_ROUNDS, _STALLED = 3, 0.97  # cuts end once so many rounds leave this much of the gap
 # The surplus of a cut is not encoded, so a bound with cuts must leave much less to be better.
-_GAP_WITH_CUTS = Fraction(1, 2)
+_GAP_WITH_CUTS = Fraction(1, 4)
 _FAR = 0.05
 _MOST_PASSES = 8
 
