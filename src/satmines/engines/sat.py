@@ -5,6 +5,8 @@ from contextlib import closing, nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
+
 from satmines.cnf.constraints import Constraints
 from satmines.compiler.formula import Formula, auto_constraints, compile_problem
 from satmines.compiler.recipes import DEFAULT_RECIPE, Recipe, load_recipe, recipe_for
@@ -14,7 +16,7 @@ from satmines.engines.search import Search
 from satmines.errors import InputError, WrongAnswerError
 from satmines.rows.model import Rows
 from satmines.rows.problems import Found, Problem, problem_of
-from satmines.runtime.arrays import Bools
+from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.files.output import open_output, writing
 from satmines.solvers.choice import SolverChoice
@@ -88,7 +90,7 @@ def _solutions(
     usual = "mines" if own_encoders(*recipe.encodings.values()) else "frontier"
     # Only a full clause is one that a sceptic can write down from the list alone.
     kind = "all" if search.proof is not None else search.blocking or usual
-    blocking = Blocking.of(formula.reduction.rows, kind, search.projection)
+    blocking = _blocking(formula, kind, search.projection)
     with closing(_start(formula.constraints, blocking, search, budget, limit)) as solving:
         while True:
             try:
@@ -105,9 +107,7 @@ def formula_batches(
     formula: Formula, session: Session, limit: int | None = None, blocking: str = "mines"
 ) -> Iterator[Any]:
     """The same in this process, with a session that already holds the formula's constraints."""
-    for rows in solution_rows(
-        Blocking.of(formula.reduction.rows, blocking), session, limit, Budget()
-    ):
+    for rows in solution_rows(_blocking(formula, blocking), session, limit, Budget()):
         yield from problem_of(formula.board).batches(_checked(formula, rows))
 
 
@@ -120,6 +120,14 @@ def auto_models(rows: Rows, search: Search, budget: Budget) -> Iterator[Bools]:
             if not all(map(rows.is_solved_by, models)):
                 raise WrongAnswerError(f"a model from solver '{search.solver.name}' is no solution")
             yield models
+
+
+def _blocking(formula: Formula, kind: str, projection: Ints | None = None) -> Blocking:
+    """A reduction may have added variables to the rows, which tell no two solutions apart."""
+    rows, own = formula.reduction.rows, formula.inputs + getattr(formula.board, "extra", 0)
+    if projection is None and len(rows.values) > own:
+        projection = np.arange(own)
+    return Blocking.of(rows, kind, projection)
 
 
 def _check_abilities(solver: SolverChoice, native: bool, proving: bool) -> None:

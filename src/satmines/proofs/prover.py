@@ -1,6 +1,6 @@
 """Turn the reason for "no solution", or a list of all solutions, into a cutting-planes proof."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -45,21 +45,23 @@ class Prover:
         self._first_step, self._first_solution = self.log.latest + 1, 0
         budget.report("writing the proof")
 
-    def add_solutions(self, solutions: Bools, rule: str = "solx") -> int:
+    def add_solutions(self, solutions: Bools) -> None:
         """The checker holds each against the problem, and then excludes it."""
-        names, variables = self.log.names, range(1, solutions.shape[1] + 1)
         self._first_solution = self._first_solution or self.log.latest + 1
-        words = np.array([[names[sign * x] for x in variables] for sign in (-1, 1)], object)
-        for literals in np.where(solutions, words[1], words[0]).tolist():
-            self.log.step(f"{rule} {' '.join(literals) or 'x1'};")  # a file needs some variable
-        return self.log.latest
+        solutions = solutions[:, : len(self.rows.values)]
+        for literals in self._spelt(solutions):
+            self.log.step(f"solx {literals};")
+        # Its clause has a translation's variables too, and those will not last.
+        if self._first_solution > self._first_step:
+            for clause in blocking_clauses(solutions).lists():
+                self.log.propagate(clause)
 
     def add_best(self, values: Bools) -> None:
         """For a system whose last row asks for a better value than this solution's."""
-        better, last = self.add_solutions(values[None], "soli"), len(self.rows) - 1
-        for stated, premise in sides(self.rows, last):
+        better = self.log.step(f"soli {next(self._spelt(values[None]))};")
+        for stated, premise in sides(self.rows, len(self.rows) - 1):
             self.log.supply(premise, self.log.derive(stated, [(better, 1)]))
-        self._first_step, self._first_solution = self.log.latest + 1, 0
+        self._first_step = self.log.latest + 1
 
     def refute(self, reason: Refutation) -> None:
         """The reason is about the rows as the engine prepares them."""
@@ -91,6 +93,12 @@ class Prover:
         if has_objective(self._problem) and not self._first_solution:
             conclusion = conclusion or "BOUNDS INF : -1 INF"
         end_proof(self.log, conclusion or ("SAT" if self._first_solution else "UNSAT : -1"))
+
+    def _spelt(self, solutions: Bools) -> Iterator[str]:
+        names, variables = self.log.names, range(1, solutions.shape[1] + 1)
+        true, false = (np.array([names[n * x] for x in variables], object) for n in (1, -1))
+        for values in solutions:
+            yield " ".join(np.where(values, true, false)) or "x1"  # a file needs some variable
 
     def _refute(self, rows: Rows, reason: Refutation) -> None:
         # Each method's module is imported only if it is needed, with HiGHS, a solver or the sweep.
