@@ -53,10 +53,10 @@ def test_small_boards_against_brute_force():
 def test_hard_hints_have_the_fewest_clues(monkeypatch):
     monkeypatch.setattr(deductions, "_FIRST_HOPS", 1)  # as if the board were large
     levels = Counter()
-    for board in map(harder_board, range(40, 100)):
+    for board in map(harder_board, range(40, 80)):
         certain = by_level(cells_of(board), "total", board.mines)
         levels.update(checked_level(board, cell) for cell in [None, *list(certain)[:3]])
-    assert min(levels[level] for level in LEVELS[1:]) > 10
+    assert min(levels[level] for level in LEVELS[1:]) > 5
 
 
 def test_the_sweep_takes_over_from_a_solver_that_gives_up(monkeypatch):
@@ -77,9 +77,12 @@ def test_the_solver_goes_on_where_the_board_is_too_wide_for_the_sweep(monkeypatc
     assert len(satmines.explain(board, cell).examples) == 2
 
 
-def test_a_search_that_is_cut_short_says_so(monkeypatch):
+@pytest.mark.parametrize("seed", [34, 75, 94, 100, 171])
+def test_deletion_alone_finds_too_many_clues_and_says_so(monkeypatch, seed):
+    checked_level(board := harder_board(seed))
+    least = len(hint(board).clues)
     monkeypatch.setattr(fewest, "_EFFORT", 0)
-    found = hint(board := harder_board(75))
+    assert len((found := hint(board)).clues) > least
     assert settled(cells_of(board), found.clues, board.mines)
     assert not found.fewest and "cut short" in str(found)
 

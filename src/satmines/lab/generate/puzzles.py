@@ -10,8 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from satmines.compiler.board import compile_board
-from satmines.compiler.formula import Formula
+from satmines.compiler.formula import Formula, compile_problem
 from satmines.compiler.recipes import textbook
 from satmines.errors import InputError, LimitError, plural
 from satmines.lab.generate.chance import Chance
@@ -111,7 +110,7 @@ def _needed_under_total(layout: Bools, order: Ints, total: Formula, budget: Budg
 def _total(layout: Bools, budget: Budget) -> Formula:
     blank = Board(np.full(layout.shape, CLOSED), int(np.count_nonzero(layout)))
     try:
-        return compile_board(blank, textbook("kmtotalizer"), budget)
+        return compile_problem(blank, textbook("kmtotalizer"), budget)
     except LimitError as error:
         size = f"{blank.rows}x{blank.cols} with {blank.mines} mines"
         raise LimitError(f"{size} is too large for a unique puzzle: try 50x50 or less") from error
