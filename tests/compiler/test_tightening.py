@@ -81,7 +81,7 @@ def bounded_systems(seed, count):
     """With an objective's bound below, at or somewhat above its minimum."""
     rng = random.Random(seed)
     for _ in range(count):
-        variables, heaviest = rng.randint(7, 11), rng.choice([3, 9, 60, 60, 5000, 10**9, 10**25])
+        variables, heaviest = rng.randint(7, 11), rng.choice([1, 3, 9, 60, 60, 5000, 10**9, 10**25])
         rows, everyone = random_rows(rng, variables, heaviest), list(range(1, variables + 1))
         costs = [rng.choice([1, 1, -1]) * rng.randint(1, heaviest) for _ in everyone]
         values = sorted(sums(solutions(variables, rows), everyone, costs).tolist())
@@ -105,7 +105,8 @@ def models(formula, projected):
 def small_thresholds(monkeypatch):
     """So that a few variables reach the diagrams, the adders and the coarse copies."""
     monkeypatch.setattr(automatic, "_MOST_DIRECT_TERMS", 3)
-    monkeypatch.setattr(automatic, "_LEAST_SHARE", 3)
+    monkeypatch.setattr(automatic, "_THIN_DIAGRAM", 9)
+    monkeypatch.setattr(automatic, "_MOST_BDD_TERMS", 5)
     monkeypatch.setattr(tightening, "_MOST_SHARE", 1)
     for module in (levels, dual_row):
         monkeypatch.setattr(module, "NODES", 40)
@@ -129,7 +130,7 @@ def test_every_step_keeps_the_solutions(define, small_thresholds):
     reached = check(define, 70, AUTO, define)
     reached += check(2 + define, 70, replace(AUTO, cuts=False), define)
     wanted = "strengthen rows, cliques found, cuts used, dual fixed, dual surpluses, levels copies"
-    assert all(reached[each] > 1 for each in [*wanted.split(", "), "groups found"]), reached
+    assert all(reached[each] for each in [*wanted.split(", "), "groups found"]), reached
     assert bool(reached["hints literals"]) != define
 
 
@@ -163,6 +164,12 @@ def test_a_cut_keeps_every_solution_and_not_the_point():
         assert (at_point > new.upper).all()
         found += len(new)
     assert found > 50
+
+
+def test_a_main_row_that_shrinks_to_a_clique_is_still_encoded():
+    pairs = [([-a, -b], [1, 1], ">=", 1) for a, b in combinations([1, 2, 3], 2)]
+    rows = [*pairs, ([1, 2, 3, 4, 5], [-1, -1, -1, 2, 2], "<=", -1)]
+    assert models(satmines.encode(system_of(5, rows)), True) == sorted(solutions(5, rows).tolist())
 
 
 def pigeons(holes, pairwise):

@@ -108,6 +108,7 @@ def test_each_choice_of_auto_is_right_and_can_be_parsimonious(
     for name, most in zip(["DIRECT", "TOTALIZER", "MODULO"], limits, strict=True):
         monkeypatch.setattr(automatic, f"_MOST_{name}_CLAUSES", most)
     monkeypatch.setattr(automatic, "_LEAST_SHARE", 0)
+    monkeypatch.setattr(automatic, "_THIN_DIAGRAM", 0)
     encoder = automatic.automatic(define=relation != "=", diagram_clauses=limits[1])
     row, sink = (list(range(1, 10)), weights, relation, sum(weights) // 2), Sink(9)
     assert_encodes(encode_sum(row[0], relation, row[3], weights), row, 9)

@@ -1,26 +1,25 @@
-"""The dual total: what is left of the total once the best multiples of the clues are taken away.
+"""The dual total: the dual row of an exact count, encoded on the tree of the structured total.
 
-That is a weighted sum which must equal the slack, the total's distance from the linear bound. It is
-encoded on the tree of the structured total. A component whose linear bound falls short of its true
-one enters with its exact counts instead, if it is narrow enough to sweep.
+With equalities alone there is no surplus, so the dual row is a weighted sum that must equal the
+gap. A component whose linear bound falls short of its true one enters with its exact counts
+instead, if it is narrow enough to sweep.
 """
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from satmines.cnf.sink import Sink
 from satmines.compiler.structured.total import encode_tree
 from satmines.compiler.structured.tree import Node, balanced, exact_tree, leaf
+from satmines.rows.bound import Bound, Effort, Relaxed
 from satmines.rows.components import component_of, row_labels, variable_labels
 from satmines.rows.duality import SMALL_SCALES, Combination, combine, fine_scale
 from satmines.rows.model import UNKNOWN, Rows, typical_point
 from satmines.rows.reasons import multiples
-from satmines.rows.relaxation import Relaxation, is_fractional
-from satmines.runtime.arrays import Bools, Floats, Ints
+from satmines.rows.relaxation import is_fractional
+from satmines.runtime.arrays import Bools, Ints
 from satmines.runtime.budget import Budget
-from satmines.runtime.turns import finish, within
 from satmines.sweep.bitsets import listed
 
 # Most relaxations take a fifth of this. One that is cut short gives weights that leave more slack.
@@ -29,32 +28,24 @@ _LEAST_WORK = 100_000
 _NEAR = 0.02  # a slack of at most this share of the literals cannot be bettered by the other side
 
 
-class _Side(NamedTuple):
-    """The relaxation's extreme on one side."""
-
-    sign: int  # 1 for the least sum, -1 for the greatest
-    duals: Floats
-    fractional: Bools
-    fine: Combination
-
-
 def encode(rows: Rows, variables: Ints, sink: Sink) -> None:
     rows = rows.with_rows((rows.lower == rows.upper) & rows.is_count)
-    side = _nearer_side(rows, len(variables), sink.budget)
+    relaxed, bound = _nearer_side(rows, len(variables), sink.budget)
     if sink.proof:
-        sink.proof.log.comment("reduced costs")
-        sink.proof.log.add_up(multiples(rows, side.fine.multipliers, side.fine.scale))
-    if side.fine.slack < 0:
+        bound.add_reason(sink.proof.log)
+    if bound.refutes:
         sink.add_clause([])
         return
-    heavy = np.flatnonzero(np.abs(side.fine.weights) > side.fine.slack)
-    sink.add_clauses(np.where(side.fine.weights[heavy] < 0, heavy + 1, -heavy - 1)[:, None])
+    fine = bound.combination
+    heavy = np.flatnonzero(np.abs(fine.weights) > fine.slack)
+    sink.add_clauses(np.where(fine.weights[heavy] < 0, heavy + 1, -heavy - 1)[:, None])
     labels = row_labels(rows)
     label_of = variable_labels(rows, labels, of_free=len(labels))
-    trees = _exact_trees(rows, labels, label_of[side.fractional], sink.budget)
+    fractional = label_of[:0] if bound.point is None else label_of[is_fractional(bound.point)]
+    trees = _exact_trees(rows, labels, fractional, sink.budget)
     kept = ~np.isin(labels, list(trees))
-    rest = _coarse(rows, side, kept, ~np.isin(label_of, list(trees)))
-    rest = _without_fixed(rest, side.fine)
+    rest = _coarse(relaxed, kept, ~np.isin(label_of, list(trees)))
+    rest = _without_fixed(rest, fine)
     left = np.flatnonzero(rest.weights)
     left = left[np.argsort(label_of[left], kind="stable")]
     leaves = map(leaf, left.tolist(), rest.weights[left].tolist())
@@ -67,31 +58,26 @@ def encode(rows: Rows, variables: Ints, sink: Sink) -> None:
     encode_tree(root, slack - room, slack, sink, reasons)
 
 
-def _nearer_side(rows: Rows, size: int, budget: Budget) -> _Side:
+def _nearer_side(rows: Rows, size: int, budget: Budget) -> tuple[Relaxed, Bound]:
     assert rows.main is not None
     weights = np.where(rows.values == UNKNOWN, rows.main.weights, 0)
     likely = 1 if rows.main.upper <= weights @ typical_point(rows) else -1
-    sides: list[_Side] = []
+    sides: list[tuple[Relaxed, Bound]] = []
     for sign in (likely, -likely):
-        duals, fractional = np.zeros(len(rows)), np.zeros(len(weights), bool)
-        if len(rows):
-            relaxation = Relaxation(rows, sign * weights)
-            if finish(within(_LEAST_WORK + _WORK_PER_ROW * len(rows), relaxation.solve(budget))):
-                fractional = is_fractional(relaxation.point())
-            duals = relaxation.duals()
-        fine = combine(rows, duals * fine_scale(rows), sign * fine_scale(rows))
-        sides.append(_Side(sign, duals, fractional, fine))
-        if fine.gap <= min(1, _NEAR * size):
+        relaxed = Relaxed(rows, sign, Effort(budget, _LEAST_WORK + _WORK_PER_ROW * len(rows)))
+        sides.append((relaxed, bound := relaxed.bound_at(fine_scale(rows))))
+        if bound.combination.gap <= min(1, _NEAR * size):
             break
-    return min(sides, key=lambda side: side.fine.gap)
+    return min(sides, key=lambda side: side[1].combination.gap)
 
 
-def _coarse(rows: Rows, side: _Side, kept: Bools, is_weighted: Bools) -> Combination:
+def _coarse(relaxed: Relaxed, kept: Bools, is_weighted: Bools) -> Combination:
     """The best combination with small weights, of some rows and of some of the main row."""
+    rows = relaxed.rows
     assert rows.main is not None
     main = replace(rows.main, weights=rows.main.weights * is_weighted)
-    some, duals = replace(rows.with_rows(kept), main=main), side.duals[kept]
-    rounded = (combine(some, duals * scale, side.sign * scale) for scale in SMALL_SCALES)
+    some, duals = replace(rows.with_rows(kept), main=main), relaxed.relaxation.duals()[kept]
+    rounded = (combine(some, duals * scale, relaxed.sign * scale) for scale in SMALL_SCALES)
     return min(rounded, key=lambda each: each.gap)
 
 

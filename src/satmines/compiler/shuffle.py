@@ -19,7 +19,7 @@ def shuffled(constraints: Constraints, cells: int, seed: int, budget: Budget) ->
     return replace(constraints, blocks=tuple(block.renamed(table) for block in mixed))
 
 
-def renaming(variables: int, cells: int, seed: int) -> tuple[Ints, np.random.RandomState]:
+def renaming(variables: int, cells: int, seed: int) -> tuple[Ints, "np.random.RandomState"]:
     """The literal that each variable becomes, and the generator as that leaves it."""
     # The legacy generator is the one whose stream numpy promises to keep.
     random = np.random.RandomState(divmod(seed, 1 << 32))
@@ -30,7 +30,7 @@ def renaming(variables: int, cells: int, seed: int) -> tuple[Ints, np.random.Ran
     return table, random
 
 
-def _mixed(blocks: list[Block], random: np.random.RandomState, budget: Budget) -> Iterator[Block]:
+def _mixed(blocks: list[Block], random: "np.random.RandomState", budget: Budget) -> Iterator[Block]:
     flat = np.concatenate([block.flat for block in blocks])
     bounds = [block.bounds for block in blocks if block.bounds is not None]
     all_bounds = np.concatenate(bounds) if bounds else None

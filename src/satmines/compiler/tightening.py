@@ -79,7 +79,8 @@ class _Run:
         return {"found": len(self.result.rows) - before}
 
     def dual(self) -> dict[str, int]:
-        from satmines.rows.dual import Bound, bounded
+        from satmines.rows.bound import Bound
+        from satmines.rows.dual import bounded
         from satmines.rows.dual_row import with_dual_row
 
         result, old = self.result, self.result.rows

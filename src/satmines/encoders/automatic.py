@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from satmines.cnf.sink import Sink
-from satmines.encoders import mdd
+from satmines.encoders import bdd, mdd
 from satmines.encoders.base import Encoder
 from satmines.encoders.builtin import ADDER, DIRECT, KMTOTALIZER, TOTALIZER
 from satmines.encoders.linear import Groups, Linear
@@ -16,12 +16,14 @@ from satmines.encoders.linear import Groups, Linear
 _MOST_DIRECT_CLAUSES = 112  # as for a board's worst clue, 4 of 8
 _MOST_PAIRWISE_TERMS = 6
 _MOST_DIRECT_TERMS = 6  # with weights: then an inequality has at most 20 minimal covers
+_MOST_BDD_TERMS = 12  # for so few, numpy's overhead is more than building a node at a time
 # Each of the next three is a fraction of a second's work, and a formula that loads in less.
 _MOST_TOTALIZER_CLAUSES = 200_000
 _MOST_MODULO_CLAUSES = 2_000_000
 MOST_DIAGRAM_CLAUSES = 400_000
 _SHARED_CLAUSES = 4_000_000  # among all the constraints of a system: a fifth of the usual limit
 _LEAST_SHARE = 16  # clauses for each literal. An adder needs 14, so less would save nothing.
+_THIN_DIAGRAM = 48  # clauses for each literal: no more than adders take for a few bits
 
 _DEFINED_TOTALIZER = TOTALIZER.configured(["define=true"])
 
@@ -59,13 +61,20 @@ class _Chooser:
             self._for_count(linear, sink).add_linear(linear, sink)
         elif len(literals) <= _MOST_DIRECT_TERMS:
             DIRECT.add_linear(linear, sink)
-        elif not mdd.add_if_small(linear, groups, sink, self._most_edges(linear), self.define):
+        elif diagram := self._diagram(linear, groups, sink):
+            diagram.add_to(sink, self.define or exact)
+        else:
             ADDER.add_linear(linear, sink)
 
-    def _most_edges(self, linear: Linear) -> float:
+    def _diagram(
+        self, linear: Linear, groups: Groups, sink: Sink
+    ) -> bdd.Diagram | mdd.Diagram | None:
         size = len(linear.literals)
-        allowed = min(self.share * size, max(self.diagram_clauses, 3 * _LEAST_SHARE * size))
-        return allowed / (2 if self.define or linear.exact else 1)
+        clauses = min(self.share * size, max(self.diagram_clauses, _THIN_DIAGRAM * size))
+        edges = clauses / (2 if self.define or linear.exact else 1)
+        if len(groups) == size <= _MOST_BDD_TERMS:
+            return bdd.build(*linear, sink.budget, edges / 2)
+        return mdd.build(linear, groups, sink.budget, edges)
 
     def _for_count(self, linear: Linear, sink: Sink) -> Encoder:
         size, define = len(linear.literals), self.define or linear.exact

@@ -32,7 +32,6 @@ class Diagram:
     groups: Groups  # one for each level
     rests: list[int]  # the most that each level and those after it can add up to, and then 0
     limits: list[Ints]  # of each level's nodes, ascending
-    edges: int  # about its clauses in one direction
 
     def add_to(self, sink: Sink, define: bool) -> None:
         """A true node implies its meaning. With `define`, the converse holds too."""
@@ -144,16 +143,10 @@ def encode(
 ) -> None:
     """An equality is "at most k, and not at most k - 1". The two share most of their nodes."""
     linear = Linear(literals, weights, bound, exact)
-    if not add_if_small(linear, groups, sink, sink.room, define, sort):
+    diagram = build(linear, groups, sink.budget, sink.room, sort)
+    if diagram is None:
         raise sink.overflow()
-
-
-def add_if_small(
-    linear: Linear, groups: Groups, sink: Sink, most_edges: float, define: bool, sort: bool = True
-) -> bool:
-    if diagram := build(linear, groups, sink.budget, most_edges, sort):
-        diagram.add_to(sink, define or linear.exact)
-    return diagram is not None
+    diagram.add_to(sink, define or exact)
 
 
 def build(
@@ -167,7 +160,7 @@ def build(
     kind = np.int64 if fits else object
     steps = [np.array(sorted({0, *(weights[place] for place in group)}), kind) for group in groups]
     rests = list(accumulate((int(step[-1]) for step in reversed(steps)), initial=0))[::-1]
-    last_limits = _last_limits(steps)
+    last_limits = _last_limits(steps, min(most_edges / 2, _MOST_MERGED))
     reached = np.array([linear.bound - 1, linear.bound] if linear.exact else [linear.bound], kind)
     limits, edges = [], 0
     for level, (group, step) in enumerate(zip(groups, steps, strict=True)):
@@ -180,19 +173,19 @@ def build(
         if edges > most_edges:
             return None
         reached = _merged(limits[-1] - step[:, None])
-    return Diagram(linear, groups, rests, limits, edges)
+    return Diagram(linear, groups, rests, limits)
 
 
-def _last_limits(steps: list[Ints]) -> dict[int, Ints]:
+def _last_limits(steps: list[Ints], most: float) -> dict[int, Ints]:
     """By level, the number just below each sum that the levels from there on can make.
 
-    All the limits between two such sums say the same, and so share a node. Once the sums are many
-    or leave few gaps, little more would be merged.
+    All the limits between two such sums say the same, and so share a node. It ends where the sums
+    would be more than `most`.
     """
     limits: dict[int, Ints] = {}
     sums = steps[-1][:1]
     for level in reversed(range(len(steps))):
-        if len(sums) * len(steps[level]) > _MOST_MERGED:
+        if len(sums) * len(steps[level]) > most:
             break
         sums = _distinct(_merged(sums + steps[level][:, None]))
         limits[level] = sums[1:] - 1

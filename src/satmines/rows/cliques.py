@@ -26,7 +26,7 @@ from satmines.runtime.arrays import Bools, Ints
 
 # Work is counted in literals visited. Each cap is about a twentieth of a second.
 _MOST_GROWING_WORK = 1_000_000
-_WORK_PER_LOOKUP = 100
+_WORK_PER_LOOKUP = 300
 _MOST_GROUPING_WORK = 400_000
 _WORK_PER_TERM = 8
 
@@ -38,7 +38,7 @@ class AtMostOnes:
         room = np.minimum(capacities(rows), rows.most - rows.lower)
         sides = halves(rows.with_rows((room == 1) & ~is_weighted(rows)))
         self.rows = sides.with_rows(capacities(sides) == 1)
-        self._literals = literals_of(self.rows)
+        self._literals = literals_of(self.rows).astype(np.int64)  # as a search would each time
         order = np.argsort(self._literals, kind="stable")
         self._sorted, self._owners = self._literals[order], self.rows.term_rows[order]
         self._rivals: dict[int, set[int]] = {}

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from satmines.derivations.log import Inequality, Log
-from satmines.rows.dual import Bound
+from satmines.rows.bound import Bound
 from satmines.rows.inequalities import (
     IMPLIED,
     capacities,
-    is_weighted,
+    is_cut,
     literals_of,
     over_literals,
     turned,
@@ -29,7 +29,6 @@ from satmines.runtime.arrays import Ints
 
 _MOST_BITS = 3  # of a surplus
 _MOST_TERMS = 20_000  # in the rows that get a surplus, the heaviest first
-_TINY = 2
 
 
 class Surplus(NamedTuple):
@@ -67,12 +66,12 @@ def with_dual_row(bound: Bound, levels: bool, parsimonious: bool, log: Log | Non
     dual = strengthened(dual, log)
     is_rounded = levels and is_wide(dual).any()
     # An implied row that is light is encoded if the dual row uses it.
-    is_promoted = (combination.multipliers != 0) & (rows.origins == IMPLIED) & ~is_weighted(rows)
+    is_promoted = (combination.multipliers != 0) & (rows.origins == IMPLIED) & ~is_cut(rows)
     is_stated = (rows.lower == rows.upper) & ((rows.origins != IMPLIED) | is_promoted)
     is_stated[[surplus.row for surplus in surpluses if surplus.is_whole]] = True
     rows = replace(rows, origins=np.where(is_promoted, NO_ORIGIN, rows.origins))
     if not is_rounded and is_stated[combination.multipliers != 0].all():
-        rows = _without_main_side(rows, combination.scale)
+        rows = _without_main_row(rows)
     is_kept = np.ones(len(rows), bool)
     is_kept[[surplus.row for surplus in surpluses if not surplus.is_flag]] = False
     is_kept |= (rows.lower > rows.least) & (rows.upper < rows.most)
@@ -91,8 +90,7 @@ def with_dual_row(bound: Bound, levels: bool, parsimonious: bool, log: Log | Non
 def _surpluses(bound: Bound, levels: bool) -> list[Surplus]:
     """For the inequalities that the bound uses, but for weighted cuts, which are dense."""
     rows, (multipliers, _, reduced_costs, slack), _ = bound
-    is_cut = (rows.origins == IMPLIED) & is_weighted(rows)
-    used = np.flatnonzero((multipliers != 0) & (rows.lower != rows.upper) & ~is_cut)
+    used = np.flatnonzero((multipliers != 0) & (rows.lower != rows.upper) & ~is_cut(rows))
     used = used[np.argsort(-np.abs(multipliers[used]), kind="stable")]
     used = used[np.cumsum(rows.sizes[used]) <= _MOST_TERMS]
     terms = len(used) + int(np.count_nonzero(reduced_costs))
@@ -144,7 +142,7 @@ def _dual_row(like: Rows, bound: Bound, surpluses: list[Surplus]) -> Rows:
         weights += [surplus.multiplier * place for place in surplus.places]
     # Rounding the multipliers leaves tiny weights. The main row's sum is whole, so terms that add
     # up to less than its multiplier make no difference.
-    tiny = abs(bound.combination.scale) // (len(weights) + 1) // _TINY
+    tiny = abs(bound.combination.scale) // (len(weights) + 1)
     literals = [x for x, weight in zip(literals, weights, strict=True) if weight > tiny]
     weights = [weight for weight in weights if weight > tiny]
     if sum(weights) <= slack:
@@ -200,7 +198,7 @@ def _derived(
     return replace(dual, ids=np.array([[0, log.derive(inequality(dual, 0, UPPER), reasons)]]))
 
 
-def _without_main_side(rows: Rows, scale: int) -> Rows:
+def _without_main_row(rows: Rows) -> Rows:
     """An equality stays, as one side alone is no smaller and not parsimonious."""
     main = rows.main
     assert main is not None

@@ -55,6 +55,12 @@ def is_weighted(rows: Rows) -> Bools:
     return weighted
 
 
+def is_cut(rows: Rows) -> Bools:
+    """Which are implied and have weights. Cliques and covers are cheap enough to count as rows."""
+    cut: Bools = (rows.origins == IMPLIED) & is_weighted(rows)
+    return cut
+
+
 def over_literals(
     like: Rows,
     sums: Sequence[tuple[Sequence[int], Sequence[int], int, int]],
