@@ -33,7 +33,7 @@ from satmines.rows.problems import problem_of
 UNSATISFIABLE, DERIVABLE = "s VERIFIED UNSATISFIABLE", "s VERIFIED OUTPUT DERIVABLE"
 ENCODINGS = [
     *("auto", "sm-totalizer", "sm-totalizer,arity=3,define=true", "sm-bdd", "sm-adder"),
-    *("sm-mdd", "sm-ggt"),
+    *("sm-totalizer,modulus=3", "sm-mdd", "sm-ggt"),
 ]
 SOLVERS = ["cadical195", "cadical195", "cadical153", "cadical300", "glucose4"]
 MOST_SOLUTIONS = 60

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from support import ROOT, need_program
 
 SCRIPT = ROOT / "scripts" / "differential.py"
 # It only loses solutions, which no check of a model against the board can notice.
@@ -54,3 +54,10 @@ def test_other_wrong_answers_are_caught(kind, wrong):
     done = differential("--boards 30", f"{setup}real = satmines.{kind}; satmines.{kind} = {wrong}")
     assert done.returncode == 1
     assert set(re.findall(r"FAILED (\w+)", done.stdout)) == {kind}
+
+
+def test_the_checker_accepts_random_proofs():
+    need_program("veripb")
+    done = differential("--kind proofs --boards 30")
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "proofs: translated_system" in done.stdout

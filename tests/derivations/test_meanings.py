@@ -4,7 +4,7 @@ import random
 from itertools import pairwise
 
 import pytest
-from veripb import checked
+from veripb import REJECTED, checked
 
 from satmines.cnf.sink import Sink
 from satmines.compiler.registry import find_encoder
@@ -28,6 +28,8 @@ ENCODINGS = [
     "sm-totalizer,arity=4",
     "sm-totalizer,arity=3,define=true",
     "sm-totalizer,balance=0",
+    "sm-totalizer,modulus=3",
+    "sm-totalizer,modulus=4,arity=3,define=true",
 ]
 
 
@@ -101,4 +103,4 @@ def test_with_at_most_one_groups(encoding, in_binary, monkeypatch, tmp_path):
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_a_clause_that_does_not_follow_is_rejected(encoding, tmp_path):
     row = [2, 3, 4, 5, 6], "<=", 9
-    assert "rejected" in verdict(tmp_path, encoding, *row, lambda clauses: [*clauses, [-3, -4]])
+    assert verdict(tmp_path, encoding, *row, lambda clauses: [*clauses, [-3, -4]]) == REJECTED

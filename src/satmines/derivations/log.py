@@ -84,9 +84,10 @@ class Log:
         multiples = self._present(multiples)
         return self.step(f"pol {self._sum(multiples)};") if multiples else 0
 
-    def propagate(self, clause: Iterable[int]) -> int:
-        """A clause whose negation leads to a conflict by unit propagation."""
-        return self.step(f"rup {self.clause(clause)};")
+    def propagate(self, clause: Iterable[int], among: Sequence[int] = ()) -> int:
+        """A clause whose negation leads to a conflict by unit propagation, perhaps on just these."""
+        hints = " : ~" + "".join([f" {self.relative(each)}" for each in among]) if among else ""
+        return self.step(f"rup {self.clause(clause)}{hints};")
 
     def derive(
         self,
@@ -101,26 +102,21 @@ class Log:
         then give each clause of `lemmas` in turn, and at last a conflict. That covers weakening,
         saturation, a division by `times`, and variables that are fixed.
         """
-        # A variable stands for it. After a subproof, the checker would propagate everything anew.
         multiples = self._present(multiples)
-        holds, if_true, if_false = self.define(inequality)
+        claim = self.define(inequality)
         if multiples:
-            self.add_up([(if_false, times), *multiples])
+            self.add_up([(claim.if_false, times), *multiples])
         for lemma in lemmas:
-            self.propagate([holds, *lemma])
-        weight = max(inequality.degree - inequality.least, 1)
-        return self.add_up([(self.propagate([holds]), weight), (if_true, 1)])
+            self.propagate([claim.literal, *lemma])
+        return self.establish(inequality, claim)
 
-    def deny(self, inequality: Inequality) -> int:
-        """Assume its negation until `conclude`, which ends all that is derived in between.
+    def establish(self, inequality: Inequality, claim: Definition) -> int:
+        """The inequality itself, once unit propagation gives the literal that is defined by it.
 
-        Until then no variable can be defined, so what the steps name must be `present` already.
+        A subproof would need no variable, but after each the checker propagates everything anew.
         """
-        return self.step(f"pbc {self.text(inequality)} : subproof")
-
-    def conclude(self) -> int:
-        """The inequality that was denied, as unit propagation now meets a conflict."""
-        return self.step("rup >= 1; qed : -1;", 2)
+        weight = max(inequality.degree - inequality.least, 1)
+        return self.add_up([(self.propagate([claim.literal]), weight), (claim.if_true, 1)])
 
     def recall(self, inequality: Inequality) -> int:
         """A number for an inequality that the checker has already, or that propagation gives."""

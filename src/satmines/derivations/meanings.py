@@ -93,6 +93,7 @@ class Meanings:
         self._premise: Premise | None = None
         self._bounds: dict[int, _Bound] = {}
         self._subject: Sum | None = None
+        self._adder: list[int] = []  # all that the next clauses need, while they are an adder's
 
     def start(self, literals: list[int], weights: list[int], bound: int, exact: bool) -> None:
         """An encoder is given this normal form of the row, or of one side of it."""
@@ -101,7 +102,8 @@ class Meanings:
 
     def stop(self) -> None:
         """The encoder is done, so its sums have no bearing on the next clauses."""
-        self._premise = self._subject = None
+        self._premise = None
+        self.about(None)
         self._bounds.clear()
 
     @property
@@ -117,6 +119,11 @@ class Meanings:
     @premise.setter
     def premise(self, premise: Premise) -> None:
         self._premise = premise
+
+    def begin(self) -> None:
+        """The next clauses need steps, and follow by unit propagation."""
+        self._premise = self.premise
+        self.about(None)
 
     def sum(
         self,
@@ -159,7 +166,7 @@ class Meanings:
 
     def about(self, subject: Sum | None) -> None:
         """The next clauses relate this sum to its parts. With None they follow by propagation."""
-        self._subject = subject
+        self._subject, self._adder = subject, []
 
     def define(self, literal: int, subject: Sum, least: int) -> None:
         """The literal, of a new variable, is true when the sum is at least `least`.
@@ -202,7 +209,7 @@ class Meanings:
         """Derive a clause, which need not be the formula's. `also` is one more reason for it."""
         subject, log = self._subject, self.log
         if subject is None:
-            return log.propagate(clause)
+            return log.propagate(clause, self._adder)
         bounds = [bound for literal in clause if (bound := self._bounds.get(-literal))]
         if not bounds:
             for side in filter(subject.allowed.__getitem__, (BELOW, ABOVE)):
@@ -241,8 +248,9 @@ class Meanings:
 
     def adder(self, inputs: list[int], total: int, carry: int) -> list[int]:
         """`binary` for a half or a full adder, whose clauses then follow by propagation."""
-        self.premise, self._subject = self.premise, None
-        return self.binary(inputs, [1] * len(inputs), [total, carry])
+        self.begin()
+        self._adder = self.binary(inputs, [1] * len(inputs), [total, carry])
+        return self._adder
 
     def binary(
         self, literals: list[int], weights: list[int], bits: list[int], offset: int = 0
@@ -252,10 +260,14 @@ class Meanings:
         return self.log.define_bits(Inequality(literals, weights, offset), places[::-1])
 
     def substitute(self, equalities: Sequence[tuple[list[int], int]]) -> None:
-        """Add to the premise these multiples of results of `binary`, to put bits for terms."""
-        for side, premise in enumerate(self.premise.constraints):
-            if premise:
-                self.log.add_up([(premise, 1), *((pair[side], n) for pair, n in equalities)])
+        """Add to the premise multiples of these equalities, which put new variables for old."""
+        self.about(None)
+        at_least, at_most = (
+            premise
+            and self.log.add_up([(premise, 1), *((pair[side], n) for pair, n in equalities)])
+            for side, premise in enumerate(self.premise.constraints)
+        )
+        self.premise = self.premise._replace(constraints=(at_least, at_most))
 
     def _reasons(self, subject: Sum, side: int, bounds: list[_Bound]) -> list[int]:
         """They contradict each other: the subject has a bound on this side, its parts opposite."""

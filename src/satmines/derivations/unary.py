@@ -44,7 +44,7 @@ def hold_to_values(
             gap = [-proof.at_least(subject, before + 1)] if before >= low else []
             gap += [proof.at_least(subject, after)] if after <= high else []
             # Propagation walks through the values of two parts. Any others need a case for each.
-            for case in _cases(parts[:-2]):
+            for case in cases(parts[:-2]):
                 proof.log.propagate([*gap, *case])
             if before >= low and after <= high:
                 proof.close_gap(subject, before, after)
@@ -94,12 +94,12 @@ def order(proof: Meanings, subject: Sum) -> None:
         proof.lemma([-higher.literal, lower.literal])
 
 
-def _cases(parts: Sequence[Number]) -> Iterator[list[int]]:
+def cases(parts: Sequence[Number]) -> Iterator[list[int]]:
     """Clauses that each exclude a value of the first few parts. Longer ones come first."""
     if not parts:
         yield []
         return
     for at_least, above in pairwise([0, *parts[0].steps, 0]):
         other_value = [literal for literal in (-at_least, above) if literal]
-        yield from ([*other_value, *case] for case in _cases(parts[1:]))
+        yield from ([*other_value, *case] for case in cases(parts[1:]))
     yield []

@@ -174,6 +174,7 @@ class Encoder:
         try:
             for part in parts:
                 if sink.proof:
+                    sink.proof.log.comment(f"encoding {self.name}")
                     sink.proof.start(*part)
                 asked: dict[str, object] = {"weights": list(part.weights)} if self.weighted else {}
                 if self.grouped:  # the groups say nothing of the negated literals

@@ -13,7 +13,6 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple, TypeVar
 
 from satmines.cnf.sink import Sink
-from satmines.encoders.base import without_proof
 from satmines.encoders.linear import Linear
 from satmines.encoders.parameters import Parameter
 from satmines.encoders.unary import Unary
@@ -53,8 +52,6 @@ def encode(
             return counter.add(children, least, bound)
 
         tree(lambda i: Unary.of_term(literals[i], weights[i], sink.proof), add)
-    elif sink.proof:
-        raise without_proof(f"sm-totalizer,modulus={modulus}")
     else:
         root = tree(
             lambda i: _Digits.of_term(literals[i], weights[i], modulus),
@@ -111,8 +108,11 @@ class Counter:
     both_ways: bool  # otherwise a node may count too many, which an upper bound can allow
     ordered: bool  # weights leave gaps among the sums, so each step must imply the one before
 
-    def add(self, children: list[Unary], least: int, most: int) -> Unary:
-        """Their sum, which may not pass `most`. An inequality takes lower sums as `least`."""
+    def add(self, children: list[Unary], least: int, most: int, place: int = 0) -> Unary:
+        """Their sum, which may not pass `most`. An inequality takes lower sums as `least`.
+
+        If it is a digit, `place` is its place value.
+        """
         sums = {0}
         for child in children:
             reached: set[int] = set()
@@ -122,7 +122,9 @@ class Counter:
             sums = reached
         values = {max(s, least) for s in sums if s >= least or not self.exact}
         total = self._new(values)
-        if proof := self.sink.proof:
+        if place:
+            self._define_digit(total, [(child, 1) for child in children], place)
+        elif proof := self.sink.proof:
             from satmines.derivations.unary import hold_to_values
 
             total = total.defined(children, proof)
@@ -158,14 +160,15 @@ class Counter:
         extend(0, [], sum(child.values[0] for child in children))
 
     def add_digits(self, children: list[_Digits], modulus: int, bound: int) -> _Digits:
-        low = self.add([child.remainder for child in children], 0, bound)
+        low = self.add([child.remainder for child in children], 0, bound, place=1)
         quotients = [child.quotient for child in children]
         if low.values[-1] < modulus:
-            return _Digits(self.add(quotients, 0, bound // modulus), low)
+            return _Digits(self.add(quotients, 0, bound // modulus, modulus), low)
         # The carry needs no variables: "at least c" is the step of `low` at c times the modulus.
         carries = sorted({value // modulus for value in low.values})
         steps = [x for carry in carries[1:] for x in low.at_least(carry * modulus) or ()]
         remainder = self._new({value % modulus for value in low.values})
+        self._define_digit(remainder, [(low, 1), (Unary(carries, steps), -modulus)], place=1)
         self._order(remainder)
         for value in low.values:
             rest = value % modulus
@@ -175,7 +178,7 @@ class Counter:
             if self.both_ways:
                 short = low.at_most(value - rest - 1)
                 self._add(low.at_least(value + 1), short, remainder.at_most(rest))
-        quotient = self.add([*quotients, Unary(carries, steps)], 0, bound // modulus)
+        quotient = self.add([*quotients, Unary(carries, steps)], 0, bound // modulus, modulus)
         return _Digits(quotient, remainder)
 
     def compare(self, root: _Digits, quotient: int, remainder: int) -> None:
@@ -184,6 +187,12 @@ class Counter:
         if self.exact:
             self._add(root.quotient.at_least(quotient))
             self._add(root.remainder.at_least(remainder))
+
+    def _define_digit(self, digit: Unary, parts: list[tuple[Unary, int]], place: int) -> None:
+        if self.sink.proof:
+            from satmines.derivations.digits import define_digit
+
+            define_digit(self.sink.proof, digit, parts, place)
 
     def _new(self, values: set[int]) -> Unary:
         return Unary(sorted(values), list(self.sink.new_variables(len(values) - 1)))

@@ -12,7 +12,7 @@ from satmines.rows.branching import branch_and_bound
 from satmines.rows.components import component_of, linked_rows, numbered
 from satmines.rows.duality import Combination, extreme, scaled_bounds
 from satmines.rows.model import MainRow, Rows
-from satmines.rows.reasons import make_present, multiples
+from satmines.rows.reasons import multiples
 from satmines.runtime.arrays import Ints, distinct
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method, finish, within
@@ -90,11 +90,11 @@ def _exact_bound(log: Log, rows: Rows, group: Ints, sign: int, bound: int, budge
             branches = finish(branching if tree is None else within(work, branching))
     if branches:
         log.comment("a component's bound, by branching")
-        make_present(log, rows.with_rows(group))
-        negation = log.deny(claim)
+        holds = log.define(claim)
         for clause, reasons in branches:
-            _add_branch(log, clause, [(negation if c == _DENIED else c, n) for c, n in reasons])
-        return log.conclude()
+            reasons = [(holds.if_false if each == _DENIED else each, n) for each, n in reasons]
+            _add_branch(log, [holds.literal, *clause], reasons)
+        return log.establish(claim, holds)
     assert tree is not None
     log.comment("the states of a sweep")
     tables = Tables(Meanings(log, ()), budget, "least" if sign > 0 else "greatest")

@@ -33,12 +33,12 @@ def derive_cut(
         slack_weights - whole * signs, int(whole @ complemented) + slack_bound - quotient - 1
     )
     base = np.where(has_slack, rests * ~is_rounded_up, multipliers)
-    negation = log.deny(cut)
+    claim, at_least_one = log.define(cut), log.define(u)
     y = multiples(rows, (rests - divisor) * is_rounded_up)
-    at_least_one = log.deny(u)
-    log.add_up([(at_least_one, divisor - remainder), (negation, 1), *y])
-    log.add_up([(log.conclude(), remainder), (negation, 1), *multiples(rows, -base)])
-    return log.conclude()
+    log.add_up([(at_least_one.if_false, divisor - remainder), (claim.if_false, 1), *y])
+    log.propagate([claim.literal, at_least_one.literal])
+    log.add_up([(at_least_one.if_true, remainder), (claim.if_false, 1), *multiples(rows, -base)])
+    return log.establish(cut, claim)
 
 
 def at_most(weights: Ints, bound: int) -> Inequality:

@@ -107,6 +107,7 @@ class TreeProof:
     ) -> list[int]:
         """The children's and the adders' give the node's. Its limits then bound its bits."""
         log, total = self._proof.log, self.sums[node]
+        self._proof.about(None)
         equalities = [*equalities, (total.links[::-sign], 1)]
         sides = [log.add_up([(pair[side], n) for pair, n in equalities]) for side in (BELOW, ABOVE)]
         for side, limit in zip(sides, total.limits[::sign], strict=True):
