@@ -17,6 +17,7 @@ import os
 import pickle
 import pkgutil
 import random
+import resource
 import signal
 import sys
 import tempfile
@@ -45,6 +46,7 @@ def forked(work, seconds):
     reading, writing = os.pipe()
     if not (child := os.fork()):
         signal.setitimer(signal.ITIMER_PROF, seconds)
+        resource.setrlimit(resource.RLIMIT_CPU, (int(seconds) + 1,) * 2)  # for its own children
         start = time.process_time()
         try:
             result = work()
