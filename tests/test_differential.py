@@ -61,3 +61,11 @@ def test_the_checker_accepts_random_proofs():
     done = differential("--kind proofs --boards 30")
     assert done.returncode == 0, done.stdout + done.stderr
     assert "proofs: translated_system" in done.stdout
+
+
+def test_systems_pass_and_a_wrong_count_of_one_is_caught():
+    done = differential("--kind systems --boards 60")
+    assert done.returncode == 0, done.stdout + done.stderr
+    setup = f"import sys, satmines; sys.path.append({str(SCRIPT.parent)!r})\n"
+    done = differential("--kind systems --boards 5", f"{setup}satmines.count = lambda *_, **__: 7")
+    assert set(re.findall(r"FAILED (\w+)", done.stdout)) == {"count", "project"}
