@@ -27,7 +27,7 @@ def test_help_has_examples_whose_options_exist(name, capsys):
 
 def test_the_main_help_lists_every_command_in_full(capsys):
     assert main.run(["--help"]) == 0
-    listed = capsys.readouterr().out.partition("Commands:\n")[2]
+    listed = capsys.readouterr().out.partition("Formulas:\n")[2]
     assert re.findall(r"^  (\w+)", listed, re.MULTILINE) == list(main.COMMANDS)
     assert "..." not in listed
 

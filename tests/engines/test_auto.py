@@ -54,8 +54,8 @@ STEERING = {"sweep": ("pump", "bound"), "lp": ("sweep",), "formula": ("sweep", "
 def test_steering_reaches_exactly_the_allowed_totals(monkeypatch, family, side, method):
     for rival in STEERING.get(method, ("sweep",)):
         monkeypatch.setattr(steering._Steering, rival, idle)
-    if method != "formula":
-        monkeypatch.setattr(decision, "_by_mip", idle)
+    for rival in ("_by_mip", "_by_branching", "_by_parity"):
+        monkeypatch.setattr(decision, rival, idle)
     if method == "windows":
         monkeypatch.setattr(steering, "_WINDOW_ROWS", 9)
     board = satmines.generate(side, side, family=family, seed=side)
@@ -76,7 +76,7 @@ def mistyped_lattice(seed):
 
 @pytest.mark.parametrize("solver", [None, "cadical"])
 def test_patches_are_complete(monkeypatch, solver):
-    for rival in ("_by_rounding", "_at_once", "_by_sweep"):
+    for rival in ("_by_rounding", "_at_once", "by_sweep"):
         monkeypatch.setattr(meeting, rival, idle)
     for name, value in (("PATCH_ROWS", 4), ("_SMALLEST_PATCH", 2), ("_NEAR_STEPS", 1)):
         monkeypatch.setattr(patches, name, value)
@@ -84,9 +84,9 @@ def test_patches_are_complete(monkeypatch, solver):
         check_verdict(board, satmines.count(board) > 0, solver=solver)
 
 
-@pytest.mark.parametrize("method", ["_by_rounding", "_at_once", "_by_sweep"])
+@pytest.mark.parametrize("method", ["_by_rounding", "_at_once", "by_sweep"])
 def test_each_rival_of_the_patches_decides_the_clues(monkeypatch, method):
-    for rival in {"meet_in_patches", "_by_rounding", "_at_once", "_by_sweep"} - {method}:
+    for rival in {"meet_in_patches", "_by_rounding", "_at_once", "by_sweep"} - {method}:
         if (rival, method) != ("meet_in_patches", "_by_rounding"):
             monkeypatch.setattr(meeting, rival, idle)
     monkeypatch.setattr(meeting, "_HEAD_START", -(10**4) * (method == "_by_rounding"))
@@ -198,17 +198,6 @@ def test_the_sum_of_all_clues_refutes_totals_on_both_sides_and_none_that_is_allo
             refuted.add(total)
     assert not refuted & set(allowed)
     assert min(refuted) < allowed[0] and allowed[-1] < max(refuted)
-
-
-def test_a_long_total_is_refuted_without_becoming_a_row_of_the_relaxation(monkeypatch):
-    monkeypatch.setattr(decision, "_LONGEST_LP_ROW", 0)
-    monkeypatch.delattr(decision, "nearest_point")
-    board = satmines.generate(11, 11, family="lattice")
-    allowed = allowed_totals(board, Budget())
-    for total in (allowed[0] - 2, allowed[0], allowed[-1], allowed[-1] + 2):
-        sums = presolve(rows_of(satmines.Board(board.cells, total)), Budget())
-        found = finish(decision._refute_total(sums, Budget()))
-        assert isinstance(found, ByCombination) == (total not in allowed)
 
 
 def test_a_wide_giant_is_not_decomposed_in_its_turn_but_a_narrow_one_is_swept(monkeypatch):

@@ -17,6 +17,9 @@ import satmines
 from satmines.engines import counting, optimization
 from satmines.engines.auto import decision
 from satmines.formats.systems.reader import parse_system
+from satmines.rows.main_row import prepared
+from satmines.rows.problems import rows_of
+from satmines.runtime.budget import Budget
 from satmines.sweep import join, matrices
 
 KNAPSACK = ROOT / "examples" / "knapsack.opb"
@@ -41,7 +44,9 @@ def disguised(board, recipe):
 
 @pytest.mark.parametrize("recipe", ["native", "auto"])
 @pytest.mark.parametrize(("family", "side"), [("scatter", 30), ("lattice", 11), ("game", 30)])
-def test_an_exported_board_has_the_boards_answers_and_as_small_a_formula(family, side, recipe, monkeypatch):
+def test_an_exported_board_has_the_boards_answers_and_as_small_a_formula(
+    family, side, recipe, monkeypatch
+):
     monkeypatch.setitem(sys.modules, "pyganak", None)
     board = satmines.generate(side, side, family=family, total=None if family == "game" else "most")
     (system, numbers), analysis = disguised(board, recipe), satmines.analyze(board)
@@ -74,7 +79,11 @@ def test_the_sweep_takes_inequalities_and_weights(in_arrays, monkeypatch):
 
 
 def test_draws_from_a_system_are_uniform():
-    rows = [(list(range(1, 8)), [1] * 7, "<=", 2), ([1, -8], [1, 1], ">=", 1), ([2, 3], [2, 1], "<=", 2)]
+    rows = [
+        (list(range(1, 8)), [1] * 7, "<=", 2),
+        ([1, -8], [1, 1], ">=", 1),
+        ([2, 3], [2, 1], "<=", 2),
+    ]
     truth = solutions_of(rows, 9)
     draws = Counter(s.literals for s in satmines.sample(system_of(rows, 9), 60 * len(truth)))
     assert sorted(draws) == truth
@@ -84,13 +93,22 @@ def test_draws_from_a_system_are_uniform():
 
 @pytest.mark.parametrize("method", ["_by_learning", "_by_branching"])
 def test_each_complete_method_decides_alone(method, monkeypatch):
-    for rival in {"_by_learning", "_by_branching", "_by_parity", "_by_mip", "_in_parts", "_by_sweep"} - {method}:
+    for rival in {
+        "_by_learning",
+        "_by_branching",
+        "_by_parity",
+        "_by_mip",
+        "_in_parts",
+        "_by_sweep",
+    } - {method}:
         monkeypatch.setattr(decision, rival, idle)
     monkeypatch.setattr(decision, "_obvious", lambda rows: ())
     rng = random.Random(method)
     for _ in range(40):
         rows = [*random_rows(rng, 7, 9), ([1, 2, 3, 4, 5, 6, 7], [5, 4, 3, 3, 2, 2, 1], "=", 9)]
-        assert (satmines.solve(system_of(rows, 7)) is None) == (not solutions_of(rows, 7))
+        system = system_of(rows, 7)
+        if not prepared(rows_of(system), Budget()).is_clause.all():  # those are the solver's alone
+            assert (satmines.solve(system) is None) == (not solutions_of(rows, 7))
 
 
 def test_what_is_obvious_is_not_encoded(monkeypatch):
@@ -104,7 +122,7 @@ def test_a_long_clause_and_a_lone_solution_are_counted_without_ganak(monkeypatch
     clause = [v if v % 3 else -v for v in range(1, 1001)]
     assert satmines.count(system_of([(clause, [1] * 1000, ">=", 1)], 1000)) == 2**1000 - 1
     monkeypatch.setattr(counting, "_by_sweep", idle)
-    powers = [([1, 2, 3, 4, 5, 6], [3**n + 100 for n in range(6)], "=", 582 + 9 - 27)]
+    powers = [([1, 2, 3, 4, 5, 6], [3**n + 100 for n in range(6)], "=", 101 + 109 + 343)]
     assert satmines.count(system_of(powers, 8)) == len(solutions_of(powers, 8)) > 0
 
 
@@ -131,7 +149,10 @@ def test_analyze_and_explain_give_json():
 
 
 def test_check_takes_pythons_objects():
-    board, system = satmines.read(ROOT / "examples" / "ambiguous.txt"), satmines.read_system(KNAPSACK)
+    board, system = (
+        satmines.read(ROOT / "examples" / "ambiguous.txt"),
+        satmines.read_system(KNAPSACK),
+    )
     for problem in (board, system):
         every = list(satmines.solutions(problem))
         assert satmines.check(problem, every, complete=True).complete

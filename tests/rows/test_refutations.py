@@ -50,7 +50,9 @@ def test_a_ray_that_leaves_no_slack_is_no_refutation():
 
 def test_the_decisions_that_are_kept_outweigh_the_slack_by_themselves():
     closed = 0
-    for weights, held, slack in product(product([-2, 1, 3], repeat=3), product([0, 1], repeat=3), range(6)):
+    for weights, held, slack in product(
+        product([-2, 1, 3], repeat=3), product([0, 1], repeat=3), range(6)
+    ):
         costs = [abs(w) * ((w > 0) == value) for w, value in zip(weights, held, strict=True)]
         combination = Combination(np.zeros(0), 0, np.array(weights), slack)
         needed = needed_decisions(combination, [0, 1, 2], np.array(held))
@@ -88,7 +90,12 @@ def test_elimination_finds_an_odd_sum_just_where_there_is_one(short_row, monkeyp
     rng, odd = random.Random(0), 0
     for _ in range(80):
         given = [
-            (rng.sample(range(1, 7), 3), rng.choices([1, 1, -3, 2], k=3), relation, rng.randint(0, 1))
+            (
+                rng.sample(range(1, 7), 3),
+                rng.choices([1, 1, -3, 2], k=3),
+                relation,
+                rng.randint(0, 1),
+            )
             for relation in rng.choices(["=", "=", "=", "<="], k=7)
         ]
         rows = rows_of(system_of(given, 6))
@@ -131,4 +138,6 @@ def test_highs_search_pauses_and_leaves_no_thread_behind():
     assert all(next(search) > 0 for _ in range(5))
     search.close()
     assert threading.active_count() == threads
-    assert finish(mip_solution(rows_of(system_of(*pigeons(3))), np.zeros(12, int), Budget())) is None
+    assert (
+        finish(mip_solution(rows_of(system_of(*pigeons(3))), np.zeros(12, int), Budget())) is None
+    )

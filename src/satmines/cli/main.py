@@ -13,11 +13,13 @@ from satmines.errors import InputError, LimitError, SatminesError, unknown_name
 from satmines.version import __version__
 
 # Each is the `command` of the module with its name. A run imports only the one that it needs.
-COMMANDS = (
-    *("encode", "solve", "optimize", "enumerate", "count", "analyze", "sample", "explain"),
-    *("check", "decode", "convert", "encodings", "generate", "compare", "report"),
-    *("hint", "play"),
-)
+_GROUPS = {
+    "Formulas": ("encode", "decode", "encodings"),
+    "Answers": ("solve", "optimize", "enumerate", "count", "analyze", "sample", "explain", "check"),
+    "Boards and puzzles": ("hint", "play", "generate", "convert"),
+    "Studies": ("compare", "report"),
+}
+COMMANDS = tuple(name for group in _GROUPS.values() for name in group)
 
 
 class _Commands(click.Group):
@@ -29,6 +31,14 @@ class _Commands(click.Group):
             return None
         found: click.Command = importlib.import_module(f"satmines.cli.commands.{cmd_name}").command
         return found
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for title, names in _GROUPS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            rows = [(f"{each.name:<{width}}", each.get_short_help_str(66)) for each in commands]
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -43,11 +53,11 @@ class _Commands(click.Group):
 )
 @click.version_option(__version__, prog_name="satmines", message="%(prog)s %(version)s")
 def cli() -> None:
-    """Minesweeper boards as SAT and pseudo-Boolean formulas.
+    """Linear constraints and Minesweeper boards: encode to CNF, solve, count and prove.
 
     \b
     Example:
-      satmines encode board.txt > out.cnf
+      satmines encode problem.opb > out.cnf
       satmines enumerate board.txt
 
     Exit status: 0 done, 1 no solution, 2 bad input, 3 stopped by a limit, 130 interrupted.

@@ -17,7 +17,7 @@ from satmines.runtime.turns import Method
 MOST_TERMS = 200_000  # HiGHS pauses only between its steps, and with more these take seconds
 _WORK_PER_TURN = 10_000
 # HiGHS does not tell its pivots, so the work between two of its pauses goes by the terms alone.
-_START_WORK, _START_WORK_PER_TERM, _START_WORK_PER_ROW = 5000, 2, 100
+_START_WORK, _START_WORK_PER_TERM, _START_WORK_PER_ROW = 5000, 8, 100
 _ROOT_WORK, _ROOT_WORK_PER_TERM = 2500, 3  # a round of cuts, or a heuristic
 _NODE_WORK, _TERMS_PER_NODE_WORK = 250, 10
 _MOST_ROWS_PROBED = 2000  # probing more takes seconds, with no pause

@@ -93,6 +93,8 @@ def decompositions(component: Component, budget: Budget) -> Iterator[Subtree]:
 def _candidates(decomposer: "Decomposer", component: Component) -> Iterator[Subtree | None]:
     yield decomposer.greedy_tree(growth_weight=0.5)
     yield decomposer.greedy_tree(growth_weight=0)
+    if component.of.grid is None:  # a file's own order often follows its structure
+        yield decomposer.path(range(len(component)))
     rows, cols = coordinates(component.of, component.indices)
     for down, across in itertools.product((1, -1), repeat=2):
         yield decomposer.path(np.lexsort((across * cols, down * rows)).tolist())
@@ -171,7 +173,8 @@ class Decomposer:
         taken: set[Subtree] = set()
         steps: list[Subtree | None] = []
         meets = all(self._is_exact)
-        for row in rows:
+        # A long row would take most leaves at once, in no useful order.
+        for row in sorted(rows, key=lambda row: len(touching[row]) > _MOST_NEIGHBOURS):
             if fresh := [leaf for leaf in touching[row] if leaf not in taken]:
                 taken.update(fresh)
                 steps += [self._chain(fresh)] if meets and len(fresh) <= _MOST_NEIGHBOURS else fresh

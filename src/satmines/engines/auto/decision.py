@@ -8,23 +8,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from satmines.compiler.groups import has_short_counts_only
-from satmines.engines.auto.meeting import effective_rows, meet_rows, nearest_point
+from satmines.engines.auto.meeting import by_sweep, effective_rows, meet_rows
 from satmines.errors import WrongAnswerError
 from satmines.proofs.refutations import ByBranching, ByCombination, ByParity, Refutation
-from satmines.rows.duality import Extreme, extreme, refutation_by_sum_of_rows
+from satmines.rows.duality import Extreme, refutation_by_sum_of_rows
 from satmines.rows.main_row import folded, main_costs, prepared
 from satmines.rows.model import UNKNOWN, Rows
 from satmines.runtime.arrays import Floats, Ints
 from satmines.runtime.budget import Budget
-from satmines.runtime.turns import Method, after, finish, race
+from satmines.runtime.turns import Method, after, favoured, finish, race
 from satmines.solvers.choice import SolverChoice
 
 # Meeting short counts and steering them to the total seldom takes more work than this.
 _USUAL_WORK, _USUAL_WORK_PER_ROW = 100_000, 100
 _LOADING_HIGHS = 20_000
-# With the total as a row, HiGHS's first pivot takes time in the square of the variables, and cannot
-# be interrupted. This many take a few tenths of a second.
-_LONGEST_LP_ROW = 25_000
+_SWEEP_MB = 300
+# HiGHS's first pivot takes time in the square of the longest row, and cannot be interrupted.
+_LONG_LP_ROW = 50  # this is the length for one unit of work
 
 
 def decide(
@@ -73,21 +73,30 @@ def _schedule(
     """The methods, each after the work that the others get to do first."""
     if rows.grid or (has_short_counts_only(rows) and (rows.lower == rows.upper).any()):
         usual = _USUAL_WORK + _USUAL_WORK_PER_ROW * effective_rows(rows)
-        yield _in_parts(rows, solver, budget, guide, usual)
+        yield _in_parts(rows, solver, budget, guide)
         yield after(usual // 2, _by_parity(rows, budget))
-        yield after(2 * usual, _by_mip(rows, budget)) if with_mip else _nothing()
+        if with_mip:
+            yield after(usual, _by_mip(rows, budget))
+        yield after(2 * usual, _by_branching(rows, budget))
         yield after(3 * usual, _by_learning(rows, solver, budget))
         return
-    yield _by_learning(rows, solver, budget)
-    if rows.main is None and rows.is_clause.all():
-        return  # a half for every variable meets them all, so the relaxation says nothing
+    # A half for every variable meets any clauses, so the more there are, the less LP has to say.
+    clauses = np.count_nonzero(rows.is_clause)
+    yield favoured(4 if 4 * clauses > 3 * len(rows) else 2, _by_learning(rows, solver, budget))
+    if rows.main is None and clauses == len(rows):
+        return
     yield _by_parity(rows, budget)
     yield after(_LOADING_HIGHS, _by_branching(rows, budget))
-    yield after(_LOADING_HIGHS, _by_mip(rows, budget)) if with_mip else _nothing()
+    if with_mip:
+        yield after(_LOADING_HIGHS, _by_mip(rows, budget))
+    if ((rows.lower == rows.upper) & (rows.most - rows.least > 2 * rows.sizes)).any():
+        yield _by_sweep(rows, budget)  # an equality with heavy weights is hard for all the others
 
 
-def _nothing() -> Method[None]:
-    yield 0
+def _by_sweep(rows: Rows, budget: Budget) -> Method[Ints | None]:
+    """It only finds solutions: a proof of so many states would take far longer than the search."""
+    found = yield from by_sweep(folded(rows), budget.with_memory(min(budget.memory_mb, _SWEEP_MB)))
+    return found if isinstance(found, np.ndarray) else None
 
 
 def _by_learning(rows: Rows, solver: SolverChoice, budget: Budget) -> Method[Ints | Refutation]:
@@ -106,7 +115,7 @@ def _by_parity(rows: Rows, budget: Budget) -> Method[Refutation | None]:
 def _by_branching(rows: Rows, budget: Budget) -> Method[Ints | Refutation]:
     from satmines.rows.branching import branch_and_bound
 
-    yield len(rows.members) + (int(folded(rows).sizes.max(initial=0)) // 50) ** 2
+    yield len(rows.members) + (int(folded(rows).sizes.max(initial=0)) // _LONG_LP_ROW) ** 2
     values = yield from branch_and_bound(rows, budget)
     return ByBranching() if values is None else values
 
@@ -118,12 +127,10 @@ def _by_mip(rows: Rows, budget: Budget) -> Method[Ints | None]:
 
 
 def _in_parts(
-    rows: Rows, solver: SolverChoice, budget: Budget, guide: Floats | None, usual: int
+    rows: Rows, solver: SolverChoice, budget: Budget, guide: Floats | None
 ) -> Method[Ints | Refutation | None]:
     """Meet the rows with no heed to the total, and then steer to it."""
-    values = yield from race(
-        meet_rows(rows, solver, budget, guide), after(usual, _refute_total(rows, budget))
-    )
+    values = yield from meet_rows(rows, solver, budget, guide)
     if not isinstance(values, np.ndarray) or rows.main is None:
         return values
     spare = rows.counted_free
@@ -137,19 +144,6 @@ def _in_parts(
             return values
     values[spare[: max(rows.main.lower - rows.main_sum(values), 0)]] = 1
     return values
-
-
-def _refute_total(rows: Rows, budget: Budget) -> Method[Ints | Refutation | None]:
-    if rows.main is None:
-        return None
-    if np.count_nonzero(rows.constrained) <= _LONGEST_LP_ROW:
-        point = yield from nearest_point(rows, np.zeros(len(rows.values)), 0, budget)
-        return point if isinstance(point, Refutation) else None
-    for sign in (1, -1):
-        combination, _ = yield from extreme(rows, sign, budget)
-        if combination.slack < 0:
-            return ByCombination.of(rows, combination)
-    return None
 
 
 def _with_fixed(

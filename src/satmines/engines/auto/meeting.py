@@ -45,7 +45,7 @@ def meet_rows(
                 favoured(_LP_SHARE, _by_rounding(part, guide[variables], solver, budget)),
             ),
             after(head_start + 1, _at_once(part, solver, budget)),
-            after(4 * head_start, _by_sweep(part, budget)),
+            after(4 * head_start, by_sweep(part, budget)),
         )
         if isinstance(found, Refutation):
             return found
@@ -129,12 +129,12 @@ def _at_once(rows: Rows, solver: SolverChoice, budget: Budget) -> Method[Ints | 
     return ByConflicts(rows.origins)
 
 
-def _by_sweep(rows: Rows, budget: Budget) -> Method[Ints | Refutation | None]:
+def by_sweep(rows: Rows, budget: Budget) -> Method[Ints | Refutation | None]:
     from satmines.sweep.bitsets import lowest
     from satmines.sweep.memory import MemoryBudget
     from satmines.sweep.parts import part_in_turn
 
-    values = np.zeros(len(rows.values), np.int8)
+    values = np.maximum(rows.values, 0)
     for component in components(rows):
         if (part := (yield from part_in_turn(component, MemoryBudget(budget)))) is None:
             return None

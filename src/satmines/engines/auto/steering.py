@@ -16,7 +16,6 @@ from satmines.engines.auto.meeting import meet_rows, nearest_point
 from satmines.proofs.refutations import ByBounds, BySweep, Refutation
 from satmines.rows.components import (
     component_of,
-    components,
     linked_rows,
     numbered,
     variable_labels,
@@ -24,9 +23,7 @@ from satmines.rows.components import (
 from satmines.rows.duality import Extreme, component_bounds, extreme
 from satmines.rows.model import UNKNOWN, MainRow, Rows
 from satmines.rows.order import ordered_rows
-from satmines.rows.presolve import presolve
-from satmines.rows.relaxation import is_fractional
-from satmines.runtime.arrays import Floats, Ints, distinct
+from satmines.runtime.arrays import Floats, Ints
 from satmines.runtime.budget import Budget
 from satmines.runtime.turns import Method, after, race, within
 from satmines.solvers.choice import SolverChoice
@@ -42,8 +39,6 @@ _SMALL_ROWS = 60  # a component up to this size is narrow, whatever its shape
 _WINDOW_ROWS = 4000  # the total makes each pivot linear in the variables, so more is too slow
 _VARIABLES_PER_MOVE = 40  # in a window of a larger board: little enough to be within its range
 _WORK_PER_ROW = 100  # about what one relaxation and its rounding cost
-_NEAR_STEPS = 2  # from variable to variable through a row: room to trade a mine, yet narrow
-_MOST_POLISHED = 500  # more variables are seldom narrow, and another rounding is cheaper
 _LEAST_FIXED = 0.02  # the share of the variables that makes it worth starting afresh
 
 
@@ -204,40 +199,19 @@ class _Steering:
 
     def _round(self, window: Rows, variables: Ints, point: Floats, work: int) -> Method[None]:
         """Take on a solution of the rows near the point, unless it is far from the total."""
-
-        def gain() -> int:
-            return self._count_in(variables, found - self.values[variables])
-
-        met = yield from within(work, meet_rows(window, self.solver, self.budget, point))
-        if not isinstance(met, np.ndarray):
+        found = yield from within(work, meet_rows(window, self.solver, self.budget, point))
+        if not isinstance(found, np.ndarray):
             return
-        found: Ints = met
-        yield from within(work, self._polish(window, found, point, self._gap_after(gain())))
         # A rival may have had a turn since the window was cut, and moved what it holds.
         is_current = (found == self.values[variables])[window.values != UNKNOWN].all()
-        if is_current and abs(self._gap_after(gain())) <= abs(self._gap) + 1:
-            self._count += gain()
+        gained = self._count_in(variables, found - self.values[variables])
+        if is_current and abs(self._gap_after(gained)) <= abs(self._gap) + 1:
+            self._count += gained
             self.values = self.values.copy()
             self.values[variables] = found
             for part in self._parts.values():
                 if self._gap:
                     self._move(*part)
-
-    def _polish(self, window: Rows, values: Ints, point: Floats, gap: int) -> Method[None]:
-        """Win back what rounding lost: sweep the variables near the fractional ones."""
-        assert window.main is not None
-        near: Ints = np.flatnonzero(is_fractional(point) & window.constrained)
-        for _ in range(_NEAR_STEPS):
-            near = distinct(window.members[window.terms_of(window.rows_at(near)[0])])
-        if not gap or not 0 < len(near) <= _MOST_POLISHED:
-            return
-        weights = window.main.weights
-        reopened = presolve(replace(window, main=None).reopened(values, near), self.budget)
-        for component in components(replace(reopened, main=window.main)):
-            if gap and (part := (yield from part_in_turn(component, MemoryBudget(self.budget)))):
-                now = int((weights[component.variables] * values[component.variables]).sum())
-                part.place(count := nearest(part.counts, now + gap), values)
-                gap -= count - now
 
     def bound(self, unit: int) -> Method[_Outcome | None]:
         """Bound each component by the relaxation, and go to its extreme."""
