@@ -5,6 +5,7 @@
 """
 
 import contextlib
+import functools
 import random
 from collections import Counter
 
@@ -16,6 +17,7 @@ from satmines.engines.auto.totals import allowed_totals, total_bound
 from satmines.runtime.budget import Budget
 
 SECONDS = 5  # for each contestant; one that needs more has no say
+_PIECES = 6  # with a gap: few boards have one, so they take long to find
 
 
 def around(mask):
@@ -101,25 +103,29 @@ def patterned(rng, tally):
 
 
 def clues_with_a_gap(rng):
-    """Copies of a small board that allows two totals and not one between them. Few do."""
-    draw = np.random.default_rng(rng.getrandbits(64)).random
+    """Copies of small boards that each allow two totals and not one between them."""
+    pieces = [_piece_with_a_gap(rng.randrange(_PIECES)) for _ in range(rng.randint(1, 4))]
+    return np.hstack([piece[:: rng.choice([1, -1]), :: rng.choice([1, -1])] for piece in pieces])
+
+
+@functools.cache
+def _piece_with_a_gap(seed):
+    draw = np.random.default_rng(seed).random
     while True:
         mines, kind = draw((4, 5)) < 0.5, draw((4, 5))
         cells = np.where(mines | (kind < 0.2), CLOSED, np.where(kind < 0.7, around(mines), SAFE))
         cells[(around(cells >= 0) == 0) & (cells == CLOSED)] = SAFE
         totals = allowed_totals(Board(cells), Budget())
         if totals[-1] - totals[0] >= len(totals):
-            return np.tile(np.pad(cells, 1, constant_values=SAFE), (1, rng.randint(1, 5)))
+            return np.pad(cells, 1, constant_values=SAFE)
 
 
 def unsolvable_board(rng):
     while True:
-        kind, side, seed = rng.random(), rng.randint(5, 16), rng.getrandbits(32)
+        kind, side, seed = rng.random(), rng.randint(5, 11), rng.getrandbits(32)
         if kind < 0.02:
             return satmines.generate(side + 10, side + 10, family="parity", seed=seed)
-        if kind < 0.025:
-            cells = clues_with_a_gap(rng)
-        elif kind < 0.06:
+        if kind < 0.04:
             cells = satmines.generate(side + 8, 22, family="pattern", pattern="rings", clue=2).cells
         elif kind < 0.5:
             cells = patterned_clues(rng, side)

@@ -25,10 +25,12 @@ from satmines.compiler.structured import total
 from satmines.derivations import meanings
 from satmines.encoders import automatic
 from satmines.engines.auto import decision, meeting, steering
+from satmines.engines.auto.totals import allowed_totals
 from satmines.proofs import bounds
 from satmines.proofs.premises import stands_as_it_is
-from satmines.rows import dual_row, levels
-from satmines.rows.problems import problem_of
+from satmines.rows import dual_row, duality, levels
+from satmines.rows.problems import problem_of, rows_of
+from satmines.runtime.budget import Budget
 
 UNSATISFIABLE, DERIVABLE = "s VERIFIED UNSATISFIABLE", "s VERIFIED OUTPUT DERIVABLE"
 ENCODINGS = [
@@ -37,7 +39,8 @@ ENCODINGS = [
 ]
 SOLVERS = ["cadical195", "cadical195", "cadical153", "cadical300", "glucose4"]
 MOST_SOLUTIONS = 60
-SECONDS = 3
+MOST_FOR_A_RECIPE = 50  # variables: past this a tight total defeats the plain encodings
+SECONDS = 20
 
 
 def checked(*words):
@@ -70,17 +73,27 @@ def alone(method):
     return [(decision, "_schedule", schedule)]
 
 
+def poor_duals(share):
+    """Bounds that fall short, so that the components need their lemmas."""
+
+    def extreme(rows, sign, budget):
+        (multipliers, scale, _, _), point = yield from duality.extreme(rows, sign, budget)
+        return duality.combine(rows, multipliers * (12 * share / abs(scale)), 12 * sign), point
+
+    return [(bounds, "extreme", extreme), (decision, "refutation_by_sum_of_rows", lambda _: None)]
+
+
 # On small problems the first method nearly always wins. With it held back, the others get to prove.
-HANDICAPS = [
-    [],
-    alone("_by_learning"),
-    alone("_by_branching"),
-    alone("_by_parity"),
+HANDICAPS = [[], alone("_by_learning"), alone("_by_branching"), alone("_by_parity")]
+BOARD_HANDICAPS = [
+    *HANDICAPS,
     [(steering._Steering, "sweep", idle)],
-    [(steering._Steering, name, idle) for name in ("sweep", "pump", "bound")],
     [(meeting, name, idle) for name in ("meet_in_patches", "_by_rounding", "_at_once")],
-    [(bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
+    *map(poor_duals, (0.6, 0.8, 0.9)),
+    poor_duals(0),
+    [*poor_duals(0), (bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
 ]
+ONLY_FOR = {"refuted_board": BOARD_HANDICAPS, "refuted_gap": [[]]}
 
 
 def covering_rows(rng, variables):
@@ -184,7 +197,7 @@ class Trial:
             raise AssertionError(f"VeriPB says: {said}")
 
     def refuted(self):
-        if self.rng.random() < 0.3:
+        if len(rows_of(self.problem).values) < MOST_FOR_A_RECIPE and self.rng.random() < 0.3:
             self.recipe()
             self.options["solver"] = self.rng.choice(SOLVERS)
         if satmines.solve(
@@ -216,6 +229,13 @@ class Trial:
             cells = larger_boards.patterned_clues(self.rng, self.rng.randint(4, 8))
             self.problem = satmines.Board(cells, self.rng.randint(0, cells.size // 2))
         self.translated()
+
+    def refuted_gap(self):
+        cells = larger_boards.clues_with_a_gap(self.rng)
+        totals = allowed_totals(satmines.Board(cells), Budget())
+        gaps = set(range(totals[0], totals[-1])) - set(totals)
+        self.problem = satmines.Board(cells, self.rng.choice(sorted(gaps) or [totals[-1] + 1]))
+        self.refuted()
 
     def optimum(self):
         system = self.system(with_objective=True)
@@ -251,9 +271,10 @@ def awkward_name(variable):
 
 KINDS = {
     "refuted_system": 5,
-    "refuted_board": 5,
+    "refuted_board": 7,
     "translated_system": 4,
     "translated_board": 2,
+    "refuted_gap": 1,
     "optimum": 2,
     "complete_list": 1,
     "enumeration": 1,
@@ -267,7 +288,7 @@ def try_proofs(numbers, seed, kinds=KINDS):
         (kind,) = rng.choices(list(kinds), list(kinds.values()))
         tally.update(["boards", f"proofs: {kind}"])
         with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
-            handicap = rng.choice(HANDICAPS if kind == "refuted_board" else HANDICAPS[:4])
+            handicap = rng.choice(ONLY_FOR.get(kind, HANDICAPS))
             for change in handicap + SMALL_THRESHOLDS * (rng.random() < 0.5):
                 stack.enter_context(mock.patch.object(*change))
             trial = Trial(rng, folder)

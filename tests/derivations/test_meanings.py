@@ -1,6 +1,7 @@
 """VeriPB derives each clause of our own encoders from one row."""
 
 import random
+from functools import partial
 from itertools import pairwise
 
 import pytest
@@ -10,7 +11,7 @@ from satmines.cnf.sink import Sink
 from satmines.compiler.registry import find_encoder
 from satmines.derivations import meanings
 from satmines.derivations.log import Inequality, Log
-from satmines.derivations.scripts import Recorder
+from satmines.derivations.scripts import Copy, Script
 from satmines.encoders.linear import Linear
 
 ACCEPTED = "s VERIFIED NO CONCLUSION"
@@ -48,7 +49,7 @@ def verdict(folder, encoding, weights, relation, bound, spoil=list, groups=()):
     if relation == ">=":
         sides, shape = sides[::-1], ([-weight for weight in weights], False, -bound)
     sink = Sink(len(inputs))
-    sink.proof = recorder = Recorder(*shape)
+    sink.proof = script = Script(*shape)
     if groups:
         linear = Linear(inputs, weights, bound, relation == "=")
         find_encoder(encoding).add_linear(linear, sink, groups)
@@ -59,11 +60,11 @@ def verdict(folder, encoding, weights, relation, bound, spoil=list, groups=()):
     ones = "".join("".join(f"1 x{p + 1} " for p in group) + "<= 1 ;\n" for group in groups)
     (folder / "row.opb").write_text(f"{terms} {relation} {bound} ;\n{ones}")
     with (folder / "proof").open("w") as stream:
-        log = Log(stream.write, lambda x: f"x{x}" if x > 0 else f"~x{-x}")
+        log = Log(partial(print, file=stream), lambda x: f"x{x}" if x > 0 else f"~x{-x}")
         log.line("pseudo-Boolean proof version 3.0")
-        if script := recorder.script(formula.is_refuted):
-            ids = [log.recall(side) for side in sides[relation != "=" :]]
-            script.write(log, ids, range(formula.variables + 1))
+        script.finish(formula.is_refuted)
+        ids = [log.recall(side) for side in sides[relation != "=" :]]
+        script.write(Copy(log, ids, inputs, len(inputs) + 1))
         for clause in spoil(formula.clauses()):
             log.propagate(clause)
         log.line("output NONE; conclusion NONE; end pseudo-Boolean proof;")

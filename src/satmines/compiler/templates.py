@@ -22,7 +22,7 @@ from satmines.runtime.arrays import Ints
 
 if TYPE_CHECKING:
     from satmines.derivations.log import Log
-    from satmines.derivations.scripts import Recorder, Script
+    from satmines.derivations.scripts import Copy, Script
 
 _Kind: TypeAlias = tuple[bool, bool, bool]  # as `Block.kind`
 # The weights, whether it is exact, the bound, and any groups.
@@ -113,14 +113,14 @@ class Copier:
         first = length = 0
         room, variable = self._sink.room, self._sink.new_variables(0).start
         for row, (shape, self.origin) in enumerate(zip(shapes, rows.origins.tolist(), strict=True)):
-            template = self._cache.get(shape) or self._encode(shape)
+            template = self._cache.get(shape)
+            if self.log and (template is None or template.script):
+                template = self._proved(
+                    shape, template, self._copy_for(rows, row, literals, variable)
+                )
+            template = template or self._encode(shape)
             if (room := room - template.size) < 0:
                 raise self._sink.overflow()
-            if template.script:
-                assert self.log and rows.ids is not None
-                table = [0, *literals[rows.starts[row] : rows.starts[row + 1]].tolist()]
-                table += range(variable, variable + template.auxiliary)
-                template.script.write(self.log, rows.ids[row].tolist(), table)
             variable += template.auxiliary
             if template.large is not None or length > _RUN_LITERALS:
                 self._copy(run, literals, rows.starts[first : row + 1])
@@ -134,15 +134,16 @@ class Copier:
                 length += template.length
         self._copy(run, literals, rows.starts[first:])
 
-    def _encode(self, shape: _Shape) -> _Template:
+    def _encode(self, shape: _Shape, script: "Script | None" = None) -> _Template:
         weights, exact, bound, groups = shape
         inputs = list(range(1, len(weights) + 1))
         try:
             normal = normalised(inputs, weights, "=" if exact else "<=", bound)
-            recorder = self._recorder(shape)
-            constraints = self._constraints(inputs, *normal, recorder, groups)
+            constraints = self._constraints(inputs, *normal, script, groups)
             template = _Template.of(constraints, len(inputs))
-            template.script = recorder.script(constraints.is_refuted) if recorder else None
+            if script:
+                script.finish(constraints.is_refuted)
+                template.script = script if script.is_needed else None
         except (UnsupportedError, SolverError) as error:
             raise RowError(error, self.origin) from None
         if self._cached > _CACHED_LITERALS:
@@ -151,28 +152,42 @@ class Copier:
         self._cached += template.length + _OVERHEAD
         return template
 
-    def _recorder(self, shape: _Shape) -> "Recorder | None":
-        if self.log is None:
-            return None
-        from satmines.derivations.scripts import Recorder
+    def _copy_for(self, rows: Rows, row: int, literals: Ints, variable: int) -> "Copy":
+        from satmines.derivations.scripts import Copy
 
-        return Recorder(*shape[:3])
+        assert self.log and rows.ids is not None
+        sides = rows.ids[row].tolist()[0 if rows.lower[row] == rows.upper[row] else 1 :]
+        inputs = literals[rows.starts[row] : rows.starts[row + 1]].tolist()
+        return Copy(self.log, sides, inputs, variable)
+
+    def _proved(self, shape: _Shape, template: _Template | None, copy: "Copy") -> _Template:
+        """The shape's template, once the proof has the steps for this copy of it."""
+        from satmines.derivations.scripts import Script
+
+        if template is None:
+            return self._encode(shape, Script(*shape[:3], copy))
+        assert template.script
+        if template.script.copy:
+            template = self._encode(shape, Script(*shape[:3]))
+        assert template.script
+        template.script.write(copy)
+        return template
 
     def _constraints(
         self,
         inputs: list[int],
         clauses: list[list[int]],
         rest: Linear | None,
-        recorder: "Recorder | None",
+        script: "Script | None",
         groups: Sequence[Sequence[int]] | None,
     ) -> Constraints:
         encoder = self.encoder = self._choose(rest) if rest else None
         # Where no shape repeats, a sink for each would add half to the time of a library.
-        shortcut = encoder.shortcut if encoder and not recorder else None
+        shortcut = encoder.shortcut if encoder and not script else None
         if rest and shortcut and rest.literals == inputs and (built := shortcut(rest)):
             return built
         sink = Sink(len(inputs), self._sink.budget, int(self._sink.room))
-        sink.proof = recorder
+        sink.proof = script
         sink.add_clauses(clauses)
         if rest and encoder:
             encoder.add_linear(rest, sink, _within(rest, groups) if groups else None)

@@ -19,19 +19,25 @@ class Level(NamedTuple):
 
 def derive(proof: Meanings, levels: Sequence[Level], both_ways: bool) -> None:
     """Only the converse, that a node is true if its meaning is, needs the groups to hold."""
+    log, names, if_false = proof.log, proof.log.names, {FALSE: 0}
     rests: list[Sum] = []
     greatest: dict[int, int] = {}  # for each node, the sum that it allows and the groups can make
     for level in reversed(levels):
         greatest[TRUE] = rests[-1].extremes[ABOVE] if rests else 0
         light = proof.at_most_one(level.literals, level.weights) if both_ways else 0
-        rests.append(rest := proof.sum(level.literals, level.weights, rests[-1:], light))
+        rest = proof.sum(level.literals, level.weights, rests[-1:], light, len(level.nodes))
+        rests.append(rest)
+        # These are most of a translation's steps, so they do not go through `proof.lemma`.
         for node, limit, (low, *highs) in level.nodes:
-            proof.define(-node, rest, limit + 1)
+            _, if_false[node], if_true = proof.define(-node, rest, limit + 1)
+            unless, link = f"1 {names[-node]} ", rest.links[BELOW]
             if low != TRUE:
-                proof.lemma([-node, low])
+                log.weaken((if_true, link, if_false[low]), f"{unless}1 {names[low]} >= 1")
             for literal, high in zip(level.literals, highs, strict=True):
                 if high != low:
-                    proof.lemma([-node, -literal] if high == FALSE else [-node, -literal, high])
+                    child = "" if high == FALSE else f"1 {names[high]} "
+                    clause = f"{unless}1 {names[-literal]} {child}>= 1"
+                    log.weaken((if_true, link, if_false[high]), clause)
         for node, _, children in level.nodes if both_ways else ():
             edges = zip([0, *level.weights], children, strict=True)
             greatest[node] = max(w + greatest[child] for w, child in edges if child != FALSE)

@@ -54,8 +54,9 @@ class Names(dict[int, str]):
 class Log:
     """Each step that adds a constraint returns its number.
 
-    The numbers up to `premises` stand for the problem's own constraints. `restate` derives one of
-    them when a step first names it.
+    `write` is given some lines at a time, with no break after the last. The numbers up to
+    `premises` stand for the problem's own constraints. `restate` derives one of them when a step
+    first names it.
     """
 
     def __init__(
@@ -85,7 +86,7 @@ class Log:
         return self.step(f"pol {self._sum(multiples)};") if multiples else 0
 
     def propagate(self, clause: Iterable[int], among: Sequence[int] = ()) -> int:
-        """A clause whose negation leads to a conflict by unit propagation, perhaps on just these."""
+        """A clause whose negation leads to a conflict by unit propagation, perhaps among these."""
         hints = " : ~" + "".join([f" {self.relative(each)}" for each in among]) if among else ""
         return self.step(f"rup {self.clause(clause)}{hints};")
 
@@ -142,11 +143,16 @@ class Log:
     ) -> Definition:
         """`define`, given the terms, those of the negated literals, and the sum of the weights."""
         literal = literal or self.new_variable()
-        return Definition(
-            literal,
-            self.extend(self._unless(-literal, true, degree, least), -literal),
-            self.extend(self._unless(literal, false, total - degree + 1, least), literal),
+        names, short = self.names, total - degree + 1
+        variable, value = names[abs(literal)], int(literal > 0)
+        if_false = self.step(
+            f"red {decimal(max(degree - least, 1))} {names[-literal]} {true}>= {decimal(degree)}"
+            f" : {variable} -> {1 - value};\n"
+            f"red {decimal(max(short - least, 1))} {names[literal]} {false}>= {decimal(short)}"
+            f" : {variable} -> {value};",
+            constraints=2,
         )
+        return Definition(literal, if_false - 1, if_false)
 
     def define_copy(self, literal: int, copy: int) -> None:
         self.define(Inequality([literal], [1], 1), copy)
@@ -231,12 +237,9 @@ class Log:
             self.flush()
 
     def flush(self) -> None:
-        self._write("\n".join([*self._pending, ""]))
+        if self._pending:
+            self._write("\n".join(self._pending))
         self._pending, self._characters = [], 0
-
-    def _unless(self, literal: int, terms: str, degree: int, least: int) -> str:
-        weight = max(degree - least, 1)
-        return f"{decimal(weight)} {self.names[literal]} {terms}>= {decimal(degree)}"
 
     def _present(self, multiples: Multiples) -> list[tuple[int, int]]:
         return [(self.present(each), factor) for each, factor in multiples if each and factor]

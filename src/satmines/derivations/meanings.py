@@ -16,6 +16,7 @@ from satmines.derivations.normal_forms import factor, positive
 BELOW, ABOVE = 0, 1
 
 _TERMS_PER_BIT, _FEW_TERMS = 2, 6  # a sum with more terms than this is written in binary
+_MANY_USES = 100  # definitions by one sum, which repay even a small saving in each
 
 
 class Premise(NamedTuple):
@@ -131,10 +132,12 @@ class Meanings:
         weights: Sequence[int] = (),
         parts: Sequence[Sum] = (),
         own_limit: int = 0,
+        uses: int = 0,
     ) -> Sum:
         """A partial sum of the constraint. Each term and each part can be in one sum.
 
         `own_limit` is what `at_most_one` gave for its terms, if a clause is to rely on that.
+        `uses` is the number of variables that will be defined by it, if that is known.
         """
         premise = parts[0].premise if parts else self.premise
         total = self._subject = Sum(premise, list(literals), list(weights), parts)
@@ -144,8 +147,10 @@ class Meanings:
         if own_limit:
             limits[ABOVE].append(own_limit)
             total.extremes[ABOVE] -= sum(weights) - max(weights)
-        if len(total.literals) > _TERMS_PER_BIT * total.most.bit_length() + _FEW_TERMS:
-            bits = [self.log.new_variable() for _ in range(total.most.bit_length())]
+        width = total.most.bit_length()
+        longest = width + 2 if uses > _MANY_USES else _TERMS_PER_BIT * width + _FEW_TERMS
+        if len(total.literals) > longest:
+            bits = [self.log.new_variable() for _ in range(width)]
             if sum(total.weights) >> len(bits):
                 fits = Inequality.at_most(total.literals, total.weights, (1 << len(bits)) - 1)
                 self._implied(fits, limits[ABOVE])
@@ -168,7 +173,7 @@ class Meanings:
         """The next clauses relate this sum to its parts. With None they follow by propagation."""
         self._subject, self._adder = subject, []
 
-    def define(self, literal: int, subject: Sum, least: int) -> None:
+    def define(self, literal: int, subject: Sum, least: int) -> Definition:
         """The literal, of a new variable, is true when the sum is at least `least`.
 
         The next clauses are about this sum.
@@ -185,6 +190,7 @@ class Meanings:
         if earlier:
             self.lemma([-earlier.literal, literal])
             self.lemma([-literal, earlier.literal])
+        return definition
 
     def count_as_defined(self, term: Sum) -> None:
         """For a sum of one term: its literal is treated like one that bounds it."""

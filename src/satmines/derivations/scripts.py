@@ -1,4 +1,8 @@
-"""The proof of a template's clauses, which is written once more for each copy of the template."""
+"""The proof of a template's clauses, for each row that gets a copy of them.
+
+A shape's first row is streamed. For its second, the steps are kept as text with a field for each
+name, which is then filled in for that row and all later ones.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,55 +12,73 @@ from satmines.derivations.meanings import Meanings
 from satmines.derivations.normal_forms import refute_by_divisibility
 
 
-class Script(NamedTuple):
-    text: str  # with a field for the name of each of the literals
-    literals: list[int]
-    sides: int  # of the row that it uses: the upper one, or both
-    own_variables: int
-    constraints: int
+class Copy(NamedTuple):
+    """A row that gets a template's clauses."""
 
-    def write(self, log: Log, sides: Sequence[int], table: Sequence[int]) -> None:
-        """`sides` are the row's lower and upper constraint. Variable v stands for `table[v]`."""
-        for side in [side and log.present(side) for side in sides[-self.sides :]]:
+    log: Log
+    sides: Sequence[int]  # its upper constraint, after its lower one if it is exact
+    inputs: Sequence[int]
+    first_variable: int  # of those that it adds
+
+    def start(self) -> None:
+        """A template's steps expect the sides as the latest constraints."""
+        log = self.log
+        for side in [side and log.present(side) for side in self.sides]:
             log.step(f"pol {log.relative(side)};" if side else "rup >= 0;")
-        shift = log.own_variables
-        log.own_variables += self.own_variables
-        names = []
-        for literal in self.literals:
-            variable = abs(literal)
-            named = variable + shift if variable > OWN_VARIABLES else table[variable]
-            names.append(log.names[named if literal > 0 else -named])
-        log.step(self.text.format(*names), self.constraints)
+
+    def name(self, literal: int) -> str:
+        if (variable := abs(literal)) > OWN_VARIABLES:
+            named = variable + self.log.own_variables
+        elif variable > len(self.inputs):
+            named = self.first_variable + variable - len(self.inputs) - 1
+        else:
+            named = self.inputs[variable - 1]
+        return self.log.names[named if literal > 0 else -named]
+
+    def end(self, steps: Log) -> None:
+        self.log.latest += steps.latest - len(self.sides)
+        self.log.own_variables += steps.own_variables
 
 
-class Recorder(Meanings):
-    """The proof for a template's sink. Its inputs weigh exactly the bound, or at most that."""
+class Script(Meanings):
+    """The proof for a template's sink. Its inputs weigh exactly the bound, or at most that.
 
-    def __init__(self, weights: Sequence[int], exact: bool, bound: int) -> None:
+    With a copy, the steps go straight to that one's log.
+    """
+
+    def __init__(
+        self, weights: Sequence[int], exact: bool, bound: int, copy: Copy | None = None
+    ) -> None:
         inputs = range(1, len(weights) + 1)
         sides = [Inequality(inputs, weights, bound)] * exact
         sides.append(Inequality.at_most(inputs, weights, bound))
+        self.copy = copy
         self._pieces: list[str] = []
-        self._literals: list[int] = []
-        log = Log(self._pieces.append, self._field)
+        self._literals: list[int] = []  # of the fields
+        if copy:
+            copy.start()
+        log = Log(copy.log.line, copy.name) if copy else Log(self._pieces.append, self._field)
         log.latest = len(sides)
         super().__init__(log, list(zip(sides, (1, 2), strict=False)))
 
-    def script(self, is_refuted: bool) -> Script | None:
-        """None if each clause follows from the row by unit propagation."""
-        log = self.log
-        if is_refuted and len(self.sides) == 2 and log.latest == 2:
-            refute_by_divisibility(log, self.sides)
-        if not (constraints := log.latest - len(self.sides)):
-            return None
-        log.flush()
-        return Script(
-            "".join(self._pieces).rstrip(),
-            self._literals,
-            len(self.sides),
-            log.own_variables,
-            constraints,
-        )
+    @property
+    def is_needed(self) -> bool:
+        """Otherwise each clause follows from the row by unit propagation."""
+        return self.log.latest > len(self.sides)
+
+    def finish(self, is_refuted: bool) -> None:
+        if is_refuted and len(self.sides) == 2 and not self.is_needed:
+            refute_by_divisibility(self.log, self.sides)
+        self.stop()
+        if self.is_needed:
+            self.log.flush()
+        if self.copy:
+            self.copy.end(self.log)
+
+    def write(self, copy: Copy) -> None:
+        copy.start()
+        copy.log.line("\n".join(self._pieces).format(*map(copy.name, self._literals)))
+        copy.end(self.log)
 
     def _field(self, literal: int) -> str:
         self._literals.append(literal)

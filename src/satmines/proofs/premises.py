@@ -61,7 +61,7 @@ def start_proof(
 
     def write(text: str) -> None:
         budget.check()
-        stream.write(text.encode())
+        stream.write(f"{text}\n".encode())
 
     def restate(constraint: int) -> int:
         row, side = divmod(constraint - 1, 2)

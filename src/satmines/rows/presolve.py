@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from satmines.rows.model import Rows
-from satmines.rows.reasons import add_crossed_bounds, add_pairs
 from satmines.runtime.arrays import Ints
 from satmines.runtime.budget import Budget
 
@@ -21,7 +20,11 @@ PairLog: TypeAlias = Callable[[Rows, Ints, Ints], None]
 
 def presolve(rows: Rows, budget: Budget, log: "Log | None" = None) -> Rows:
     """Rows with the same solutions. Short of a cap in work, no row and no pair forces more."""
-    on_pairs = partial(add_pairs, log) if log else None
+    on_pairs = None
+    if log:
+        from satmines.rows.reasons import add_crossed_bounds, add_pairs
+
+        on_pairs = partial(add_pairs, log)
     if rows.grid is not None:
         from satmines.rows.clue_presolve import forced_cells
 
