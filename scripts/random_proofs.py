@@ -73,25 +73,37 @@ def alone(method):
     return [(decision, "_schedule", schedule)]
 
 
-def poor_duals(share):
-    """Bounds that fall short, so that the components need their lemmas."""
+def poor_duals(shares, module=bounds):
+    """Bounds that fall short, so that the proof needs lemmas, or the search a second round.
+
+    The shares of the true multipliers are in 24ths.
+    """
 
     def extreme(rows, sign, budget):
         (multipliers, scale, _, _), point = yield from duality.extreme(rows, sign, budget)
-        return duality.combine(rows, multipliers * (12 * share / abs(scale)), 12 * sign), point
+        for share in shares:  # the first that refutes nothing
+            poorer = duality.combine(rows, multipliers * (share / abs(scale)), 24 * sign)
+            if poorer.slack >= 0:
+                break
+        return duality.Extreme(poorer, point)
 
-    return [(bounds, "extreme", extreme), (decision, "refutation_by_sum_of_rows", lambda _: None)]
+    return [(module, "extreme", extreme), (decision, "refutation_by_sum_of_rows", lambda _: None)]
 
 
 # On small problems the first method nearly always wins. With it held back, the others get to prove.
 HANDICAPS = [[], alone("_by_learning"), alone("_by_branching"), alone("_by_parity")]
+BY_REDUCED_COSTS = [
+    *((steering._Steering, name, idle) for name in ("sweep", "pump")),
+    (steering, "_LEAST_FIXED", 0),
+    *poor_duals(range(24, -1, -1), steering),
+]
 BOARD_HANDICAPS = [
     *HANDICAPS,
-    [(steering._Steering, "sweep", idle)],
+    *[BY_REDUCED_COSTS] * 3,
     [(meeting, name, idle) for name in ("meet_in_patches", "_by_rounding", "_at_once")],
-    *map(poor_duals, (0.6, 0.8, 0.9)),
-    poor_duals(0),
-    [*poor_duals(0), (bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
+    *[poor_duals(range(23, -1, -1))] * 2,
+    poor_duals([0]),
+    [*poor_duals([0]), (bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
 ]
 ONLY_FOR = {"refuted_board": BOARD_HANDICAPS, "refuted_gap": [[]]}
 
@@ -271,7 +283,7 @@ def awkward_name(variable):
 
 KINDS = {
     "refuted_system": 5,
-    "refuted_board": 7,
+    "refuted_board": 8,
     "translated_system": 4,
     "translated_board": 2,
     "refuted_gap": 1,
