@@ -172,6 +172,14 @@ def test_a_main_row_that_shrinks_to_a_clique_is_still_encoded():
     assert models(satmines.encode(system_of(5, rows)), True) == sorted(solutions(5, rows).tolist())
 
 
+def test_a_row_that_loses_its_huge_weights_is_a_plain_count():
+    rows = [
+        ([1], [1], ">=", 1),
+        ([1, 2, 3, 4, 5], [-(10**30), -1, -1, -1, -1], "<=", -(10**30) - 2),
+    ]
+    assert models(satmines.encode(system_of(5, rows)), True) == sorted(solutions(5, rows).tolist())
+
+
 def pigeons(holes, pairwise):
     grid = np.arange(1, holes * (holes + 1) + 1).reshape(holes + 1, holes)
     rows = [(pigeon, [1] * holes, ">=", 1) for pigeon in grid.tolist()]

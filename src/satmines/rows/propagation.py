@@ -72,7 +72,9 @@ def _forced_by_pairs(rows: Rows, on_pairs: PairLog | None) -> Ints | None:
     pairs, in_both = np.unique((own * len(rows) + others)[own != others], return_counts=True)
     # Each pair is seen from both sides, and each side draws conclusions about its own variables.
     this, that = np.divmod(pairs, max(len(rows), 1))
-    lower, upper = rows.lower.astype(np.int64), rows.upper.astype(np.int64)
+    # A side that always holds may be far out, once heavy terms have left the row.
+    lower = np.maximum(rows.lower, 0).astype(np.int64)
+    upper = np.minimum(rows.upper, rows.sizes).astype(np.int64)
     in_own, in_other = rows.sizes[this] - in_both, rows.sizes[that] - in_both
     fewest = np.maximum(np.maximum(lower[this] - in_own, lower[that] - in_other), 0)
     most = np.minimum(np.minimum(upper[this], upper[that]), in_both)
