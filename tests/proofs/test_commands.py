@@ -24,6 +24,7 @@ COSTS = "+5 x1 +6 x2 +7 x3 +8 x4 +9 x5 ;\n+2 x1 +2 x2 +2 x3 +2 x4 +2 x5 >= 5 ;\n
         ROWS,
         ROWS.replace("x1", "first").replace("x2", "y1").replace("x3", "a[3]"),
         "* a comment\n\n" + ROWS.replace("\n", "\r\n").replace(" ;", ";"),
+        ROWS.replace(" +", "+").replace(" >", ">").replace(";", "; * a remark"),
         "@label " + ROWS.replace("+2 x1", "+1 x1 -1 ~x1").replace(">= 5", ">= 4"),
     ],
 )
@@ -63,7 +64,12 @@ def test_a_refutation_is_rejected_for_the_bound_that_has_a_solution(saved, proof
 @pytest.mark.parametrize("options", ["", "--encoding sm-totalizer"])
 @pytest.mark.parametrize(
     ("text", "cost"),
-    [(f"min: {COSTS}", 18), (f"max: {COSTS}", -35), (f"min: 1 x1 ;\n{ROWS}", "INF")],
+    [
+        (f"min: {COSTS}", 18),
+        (f"max: {COSTS}".replace(";", "4 ;", 1), -39),
+        (f"max: {COSTS}", -35),
+        (f"min: 1 x1 ;\n{ROWS}", "INF"),
+    ],
 )
 def test_an_optimum(text, cost, options, saved, proof):
     run("optimize", source := saved(text), "--proof", proof, *options.split())

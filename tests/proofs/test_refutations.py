@@ -14,11 +14,13 @@ from satmines.engines.auto.totals import allowed_totals
 from satmines.proofs import bounds
 from satmines.proofs.prover import Prover
 from satmines.proofs.refutations import ByBounds, ByBranching, ByConflicts, BySweep
+from satmines.rows import branching
 from satmines.rows.components import linked_rows
-from satmines.rows.duality import combine
+from satmines.rows.duality import combine, ray_combinations
 from satmines.rows.main_row import prepared
 from satmines.rows.problems import problem_of, rows_of
 from satmines.runtime.budget import Budget
+from satmines.runtime.turns import finish
 from satmines.sweep.bitsets import highest, lowest
 from satmines.sweep.memory import MemoryBudget
 from satmines.sweep.parts import Part, swept
@@ -122,10 +124,21 @@ def unsolvable_systems(seed, count):
             yield builder.system(), rows
 
 
-def test_branching_closes_only_the_branches_that_have_failed(proof):
-    """With small weights, many a sum of the rows meets a branch with no slack at all."""
-    for system, _ in unsolvable_systems("branching", 40):
+def test_branching_closes_only_the_branches_that_have_failed(monkeypatch, proof):
+    def with_nothing_first(rows, ray, **options):
+        """No multiples at all leave a slack of just 0, which refutes nothing."""
+        yield combine(rows, np.zeros(len(rows)), 0)
+        yield from ray_combinations(rows, ray, **options)
+
+    def check(clause, _, combination):
+        if combination is not None:
+            weights = [combination.weights[abs(x) - 1] * (1 if x < 0 else -1) for x in clause]
+            assert sum(weight for weight in weights if weight > 0) > combination.slack
+
+    monkeypatch.setattr(branching, "ray_combinations", with_nothing_first)
+    for system, rows in unsolvable_systems("branching", 30):
         assert refuted_for(system, ByBranching(), proof) == UNSATISFIABLE
+        assert finish(branching.branch_and_bound(rows, Budget(), check)) is None
 
 
 def test_the_sweep_takes_weights_and_inequalities(proof):

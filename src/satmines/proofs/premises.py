@@ -21,8 +21,14 @@ from satmines.runtime.budget import Budget
 
 RENAMED = OWN_VARIABLES >> 1  # variable RENAMED + N is written xN, whatever the problem's names
 
-_NUMBERED, _NAMED = r"x[1-9][0-9]*", r"[a-zA-Z_][_a-zA-Z0-9^\[\]{}-]+"
-_LABEL = r"@[a-zA-Z0-9_^\[\]{}]+"
+# VeriPB's grammar. It reads one statement from each line, and ignores whatever follows.
+_NUMBERED, _NAMED = r"x[1-9][0-9]*+(?![\w^\[\]{}-])", r"[a-zA-Z_][\w^\[\]{}-]++"
+_LINE = r"""
+    \s* (?:
+        (?: @[\w^\[\]{}]+ \s+ (?=[^;]*>=) )? TERMS [<>]?= \s* INTEGER \s* ;
+      | (?: min | max ): \s* TERMS (?: INTEGER \s* )? ;
+    )? \s* (?: \*[^\r]* \s* )?
+""".replace("TERMS", r"(?: INTEGER \s* ~? NAME \s* )*+").replace("INTEGER", "[+-]?[0-9]++")
 
 
 def stands_as_it_is(problem: Problem) -> bool:
@@ -33,11 +39,8 @@ def stands_as_it_is(problem: Problem) -> bool:
     # VeriPB takes a file with one of these endings for another format.
     if system.name.endswith((".cnf", ".wcnf")) or not os.path.isfile(system.name):
         return False
-    term = rf"[+-]?[0-9]+[ \t]+~?{_NAMED if system.names else _NUMBERED}"
-    objective = rf"(?:min|max):(?:[ \t]*{term}(?![^ \t;]))*+"
-    label = rf"(?:{_LABEL}[ \t]+(?=[^;]*>=))?"
-    constraint = rf"{label}(?:{term}[ \t]+)++[<>]?=[ \t]*[+-]?[0-9]+"
-    line = re.compile(rf"[ \t]*(?:\*[^\r]*|(?:{constraint}|{objective})[ \t]*;)?[ \t\r]*\n?")
+    pattern = _LINE.replace("NAME", _NAMED if system.names else _NUMBERED)
+    line = re.compile(pattern.replace(r"\s", r"[\ \t\r\n]"), re.VERBOSE | re.ASCII)
     try:
         with open(system.name, encoding="utf-8", newline="\n") as lines:
             return all(map(line.fullmatch, lines))
