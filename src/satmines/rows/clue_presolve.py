@@ -19,7 +19,7 @@ _SHARED = np.array(
     ],
     np.uint8,
 )
-_CHUNK = 1 << 16  # clues looked at in one go: bounds the memory, and the wait for a timeout
+_CHUNK = 1 << 15  # clues looked at in one go: bounds the memory, and the wait for a timeout
 _NO_CLUE = -1
 
 

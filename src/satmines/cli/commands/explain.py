@@ -1,31 +1,20 @@
 """`satmines explain`."""
 
-import re
 
 import click
 
 from satmines import api
 from satmines.cli.board_options import BoardSource, board_argument
+from satmines.cli.cell_option import cell_option
 from satmines.cli.limit_options import Limits, limit_options
 from satmines.cli.output import form_option, output_option
 from satmines.cli.results import wants_colour, write_text
 from satmines.cli.status import tell
-from satmines.errors import quoted
 from satmines.runtime.files.output import open_output
 
 
-def _cell(_context: object, _option: object, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r" *([0-9]{1,9}) *, *([0-9]{1,9}) *", text)):
-        raise click.BadParameter(f"{quoted(text)} is not ROW,COL, such as 3,12.")
-    return int(found[1]) - 1, int(found[2]) - 1
-
-
 @click.command("explain")
-@click.option(
-    "--cell", metavar="ROW,COL", callback=_cell, help="Explain this cell, counted from 1."
-)
+@cell_option("--cell", "Explain this cell of a board, counted from 1.")
 @form_option(["text", "json"], "Words and a drawing, or data.")
 @output_option
 @limit_options
