@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 _SWEEP_FIRST = 50_000  # work: about what it costs to load a solver
 _MOST_LISTING = 1_000_000  # work, after which the solutions are taken to be many
+# After a few solutions the sweep gets time enough for narrow rows. Hundreds of long blocking
+# clauses can keep CaDiCaL in variable elimination, where it heeds no limit.
+_FEW_SOLUTIONS, _SWEEP_WORK_PER_ROW = 20, 1000
 _BYTES_PER_VARIABLE = 100  # for a marginal or a draw, and for its text
 _MB_FOR_CLAUSES = 150  # Ganak is good at clauses, so on them the sweep gives up early
 
@@ -72,15 +75,18 @@ def _by_listing(rows: Rows, projection: Ints | None, budget: Budget) -> Method[i
         return 0
     shown = rows.unknown if projection is None else projection[rows.values[projection] == UNKNOWN]
     is_idle = ~rows.constrained[shown] & (rows.main is None or rows.main.weights[shown] == 0)
+    pause = _SWEEP_WORK_PER_ROW * len(rows)
 
     def listing(values: Ints | None) -> Method[int]:
         listed = 0
         with other_solutions(rows, first, choose_solver(), budget) as differing:
             while values is not None:
                 listed, values = listed + 1, (yield from differing(shown[~is_idle], values))
+                if listed == _FEW_SOLUTIONS:
+                    yield pause
         return listed << int(np.count_nonzero(is_idle))
 
-    return (yield from within(_MOST_LISTING, listing(first)))
+    return (yield from within(_MOST_LISTING + pause, listing(first)))
 
 
 def _by_ganak(rows: Rows, projection: Ints | None, budget: Budget) -> int:

@@ -1,5 +1,6 @@
 """HiGHS's own search for whole solutions. What it finds is checked, and its "none" is ignored."""
 
+import atexit
 import queue
 import threading
 from collections.abc import Generator
@@ -74,6 +75,7 @@ class _Search:
         program.highs.cbMipImprovingSolution.subscribe(self._on_solution)
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()
+        atexit.register(self.stop)  # Python crashes if it ends while HiGHS waits in a callback
 
     def next_step(self, budget: Budget) -> int | Floats | None:
         """Some work, a solution's columns, or None at the end."""
@@ -88,14 +90,14 @@ class _Search:
         self._is_stopped = True
         self._turn.release()
         self._thread.join()
+        atexit.unregister(self.stop)
 
     def _run(self) -> None:
         try:
             self._turn.acquire()
             self._program.run()
-            if (
-                found := self._program.highs.getSolution()
-            ).value_valid:  # perhaps by presolve alone
+            found = self._program.highs.getSolution()
+            if found.value_valid:  # perhaps by presolve alone
                 self._hand_over(np.array(found.col_value))
         finally:
             self._steps.put(None)

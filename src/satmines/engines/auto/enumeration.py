@@ -37,7 +37,7 @@ def further_solutions(rows: Rows, first: Ints, search: Search, budget: Budget) -
     """Each solution of prepared rows but the first."""
     windows = _Windows(rows, first, budget)
     if search.projection is not None:
-        return _by_blocking(rows, first, search, budget)
+        return _by_blocking(windows, search, budget)
     if has_short_counts_only(rows):
         return _by_windows(windows, search.solver, budget)
     return _at_once(windows, search, budget)
@@ -45,17 +45,19 @@ def further_solutions(rows: Rows, first: Ints, search: Search, budget: Budget) -
 
 def _at_once(windows: "_Windows", search: Search, budget: Budget) -> Iterator[Found]:
     """Long rows tie any window to the rest, so that it would be swept anew for every model."""
-    yield from windows.grow(windows.rows.unknown)
+    if len(unknown := windows.rows.unknown) > _WINDOW:
+        yield from windows.grow(unknown[:_WINDOW])
+    yield from windows.grow(unknown)
     if not windows.is_whole:
-        yield from _by_blocking(windows.rows, windows.first, search, budget)
+        yield from _by_blocking(windows, search, budget)
 
 
-def _by_blocking(rows: Rows, first: Ints, search: Search, budget: Budget) -> Iterator[Found]:
+def _by_blocking(windows: "_Windows", search: Search, budget: Budget) -> Iterator[Found]:
     from satmines.engines.sat import auto_models
 
-    compared = rows.unknown if search.projection is None else search.projection
-    for models in auto_models(rows, search, budget):
-        if (is_new := (models[:, compared] != first[compared]).any(axis=1)).any():
+    compared = windows.outside if search.projection is None else search.projection
+    for models in auto_models(windows.rows, search, budget):
+        if (is_new := (models[:, compared] != windows.first[compared]).any(axis=1)).any():
             yield Found.of(models[is_new])
 
 

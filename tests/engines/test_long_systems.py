@@ -1,0 +1,75 @@
+"""Systems with more variables than a window holds, and a search that is left unfinished."""
+
+import itertools
+import subprocess
+import sys
+
+import pytest
+
+import satmines
+from satmines.engines import sat
+from satmines.engines.auto import enumeration
+from satmines.solvers.pysat_sessions import PysatSession
+
+
+def at_least(weights, bound):
+    builder = satmines.SystemBuilder()
+    builder.add(builder.variables(len(weights)), ">=", bound, weights=weights)
+    return builder.system()
+
+
+def test_the_first_solutions_of_a_long_row_need_no_formula(monkeypatch):
+    monkeypatch.delattr(sat, "auto_models")
+    weights = [1 + n * n % 997 for n in range(5000)]
+    found = {each.true for each in satmines.solutions(at_least(weights, sum(weights) // 2), 50)}
+    assert len(found) == 50
+    assert all(sum(weights[v - 1] for v in true) >= sum(weights) // 2 for true in found)
+
+
+@pytest.mark.parametrize("sweeps_all", [True, False])
+def test_the_solutions_of_the_first_window_are_listed_once(monkeypatch, sweeps_all):
+    weights, grow = [3, 5, 7, 2, 9, 4, 6, 8, 11], enumeration._Windows.grow
+    monkeypatch.setattr(enumeration, "_WINDOW", 4)
+    if not sweeps_all:
+        monkeypatch.setattr(enumeration._Windows, "grow", lambda self, some: grow(self, some[:4]))
+    expected = [
+        tuple(itertools.compress(range(1, 10), bits))
+        for bits in itertools.product((0, 1), repeat=9)
+        if sum(itertools.compress(weights, bits)) >= 42
+    ]
+    found = satmines.solutions(at_least(weights, 42))
+    assert sorted(each.true for each in found) == sorted(expected)
+
+
+def test_a_narrow_system_is_swept_before_many_solutions_are_blocked(monkeypatch):
+    calls, solve = [], PysatSession.solve
+    monkeypatch.setattr(PysatSession, "solve", lambda *given: calls.append(1) or solve(*given))
+    builder = satmines.SystemBuilder()
+    for one, other in itertools.pairwise(builder.variables(1000)):
+        builder.add([-one, other], ">=", 1)
+    assert satmines.count(builder.system()) == 1001
+    assert len(calls) < 50
+
+
+LEFT_WAITING = """
+import random, threading
+import numpy as np
+import satmines
+from satmines.rows.mip import mip_solutions
+from satmines.rows.problems import rows_of
+from satmines.runtime.budget import Budget
+
+rng, builder = random.Random(0), satmines.SystemBuilder()
+variables = builder.variables(30)
+for _ in range(4):
+    weights = [rng.randrange(1, 100) for _ in variables]
+    builder.add(variables, "=", sum(weights) // 2, weights=weights)
+steps = mip_solutions(rows_of(builder.system()), np.ones(30, int), Budget())
+next(steps), next(steps)
+assert threading.active_count() == 2
+"""
+
+
+def test_python_ends_cleanly_while_highs_waits_for_its_turn():
+    ended = subprocess.run([sys.executable, "-c", LEFT_WAITING], capture_output=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, b"")
