@@ -18,7 +18,7 @@ Cell: TypeAlias = tuple[int, int]
 MAX_GAME_CELLS = 100_000  # each step of a game passes over the whole board
 
 
-class Grid:
+class BitGrid:
     """An unused row lies above the board and an unused column to its left, so no shift wraps."""
 
     def __init__(self, rows: int, cols: int) -> None:

@@ -11,7 +11,7 @@ from satmines.model.board import Board
 from satmines.model.cells import packed_rows, place_name, with_mines
 from satmines.puzzles import LEVELS
 from satmines.puzzles.deductions import Step, easiest
-from satmines.puzzles.grid import Cell, Grid, first
+from satmines.puzzles.grid import BitGrid, Cell, first
 from satmines.puzzles.layouts import Layout
 from satmines.puzzles.player import Player
 from satmines.puzzles.position import Position
@@ -29,7 +29,7 @@ class Play:
 
     def __init__(self, layout: Layout, click: Cell, budget: Budget) -> None:
         self.layout, self.click = layout, click
-        self._player, self._grid = Player(budget), Grid(layout.rows, layout.cols)
+        self._player, self._grid = Player(budget), BitGrid(layout.rows, layout.cols)
         self._mines = self._grid.pack(layout.mask)
         self._zeros = self._grid.all & ~self._grid.spread(self._mines)
         self._level = self._player.advance(self._opening(), self._grid.all)

@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from satmines.model.board import CLOSED, FLAG, SAFE, Board, neighbour_counts
-from satmines.puzzles.grid import CellSet, Grid, bits
+from satmines.puzzles.grid import BitGrid, CellSet, bits
 from satmines.runtime.arrays import Bools
 
 # From a clue to each later one that can share a cell with it, in rows and columns, nearest first.
@@ -24,7 +24,7 @@ _PARTNERS = sorted(
 
 @dataclass(slots=True)
 class Position:
-    grid: Grid
+    grid: BitGrid
     clues: CellSet
     safe: CellSet  # undecided, and safe in the reference
     mines: CellSet  # undecided, and mined in the reference
@@ -32,12 +32,12 @@ class Position:
 
     @classmethod
     def of_board(cls, board: Board, reference: Bools) -> Self:
-        grid, closed = Grid(board.rows, board.cols), board.cells == CLOSED
+        grid, closed = BitGrid(board.rows, board.cols), board.cells == CLOSED
         safe, mines = grid.pack(closed & ~reference), grid.pack(closed & reference)
         return cls(grid, grid.pack(board.cells >= 0), safe, mines)
 
     @classmethod
-    def of_game(cls, grid: Grid, mines: CellSet, opened: CellSet) -> Self:
+    def of_game(cls, grid: BitGrid, mines: CellSet, opened: CellSet) -> Self:
         return cls(grid, opened, grid.all ^ mines ^ opened, mines, in_game=True)
 
     @property
@@ -64,7 +64,7 @@ class Position:
         return self.clues & (self.grid.spread(self.safe) ^ self.grid.spread(self.mines))
 
     def apply_singles(self) -> None:
-        """Until none is left. Most of a game is spent here, so `Grid.spread` is written out."""
+        """Until none is left. Most of a game is spent here, so `BitGrid.spread` is written out."""
         clues, safe, mines, down = self.clues, self.safe, self.mines, self.grid.stride
         while True:
             by_safe = safe | safe << 1 | safe >> 1

@@ -1,7 +1,7 @@
 """The `grid` format: a symbol for each cell, in all the ways that people and programs write it."""
 
 from satmines.formats.boards.grid_layout import choose_layout, header_hint
-from satmines.formats.boards.grid_rows import Rows
+from satmines.formats.boards.grid_rows import GridRows
 from satmines.formats.boards.reading import Reading
 from satmines.formats.boards.symbols import Symbols
 from satmines.formats.boards.words import (
@@ -59,7 +59,7 @@ def write_apart(board: Board) -> str:
     return write(board).replace(" ", "\n", 1)
 
 
-def _refuse_spacer(text: Text, rows: Rows, worded: list[Line]) -> None:
+def _refuse_spacer(text: Text, rows: GridRows, worded: list[Line]) -> None:
     """In a spreadsheet, an empty row under the title may as well be there for looks."""
     first = rows.lines[0]
     under_words = any(line.is_padded and line.number < first.number for line in worded)

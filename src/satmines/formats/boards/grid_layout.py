@@ -10,7 +10,7 @@ from typing import NamedTuple
 from satmines.errors import InputError
 from satmines.formats.boards.cell_reader import UnclearSymbolError
 from satmines.formats.boards.grid_header import Header, find_header, lone_number
-from satmines.formats.boards.grid_rows import Rows, read_rows
+from satmines.formats.boards.grid_rows import GridRows, read_rows
 from satmines.formats.boards.reading import clues_are_in_range
 from satmines.formats.boards.symbols import Symbols
 from satmines.formats.text import Line, Text
@@ -18,17 +18,17 @@ from satmines.model.cells import CLOSED, Cells
 from satmines.runtime.limits import check_size
 
 
-class Layout(NamedTuple):
-    rows: Rows
+class GridLayout(NamedTuple):
+    rows: GridRows
     header: Header | None = None
     total: tuple[int, Line] | None = None  # a number alone above the rows
     is_labelled: bool = False
 
-    def noting(self, choice: str) -> "Layout":
+    def noting(self, choice: str) -> "GridLayout":
         return self._replace(rows=self.rows._replace(choices=(*self.rows.choices, choice)))
 
 
-def choose_layout(text: Text, lines: list[Line], symbols: Symbols) -> Layout:
+def choose_layout(text: Text, lines: list[Line], symbols: Symbols) -> GridLayout:
     header = find_header(text, lines)
     if header is None:
         bare = _below(text, lines, symbols, None)
@@ -36,10 +36,10 @@ def choose_layout(text: Text, lines: list[Line], symbols: Symbols) -> Layout:
             raise _size_with_x(text, lines, bare) or bare
         return bare
     headed = _below(text, lines, symbols, header)
-    if isinstance(headed, Layout) and _is_unlike_rows(header, headed.rows, lines):
+    if isinstance(headed, GridLayout) and _is_unlike_rows(header, headed.rows, lines):
         return headed  # so that a large board is read only once
     bare = _below(text, lines, symbols, None)
-    if isinstance(bare, Layout) and not (bare.total or bare.is_labelled):
+    if isinstance(bare, GridLayout) and not (bare.total or bare.is_labelled):
         return _header_or_row(text, lines, header, headed, bare)
     if isinstance(bare, UnclearSymbolError) and bare.maps:  # the rows are in order without it
         is_below_rows = any(
@@ -47,28 +47,28 @@ def choose_layout(text: Text, lines: list[Line], symbols: Symbols) -> Layout:
         )
         if is_below_rows or (type(headed) is InputError and bare.line > header.line):
             raise bare
-    if isinstance(headed, Layout):
+    if isinstance(headed, GridLayout):
         return headed
-    if isinstance(bare, Layout):
+    if isinstance(bare, GridLayout):
         return bare
     raise headed
 
 
-def _is_unlike_rows(header: Header, rows: Rows, lines: list[Line]) -> bool:
+def _is_unlike_rows(header: Header, rows: GridRows, lines: list[Line]) -> bool:
     is_packed = header.cols > 1 and re.fullmatch(r"[^\s,;]+", rows.lines[0].text) is not None
     return (header.cols > 3 or is_packed) and not (header.padded or header.follows_blank(lines))
 
 
 def _header_or_row(
-    text: Text, lines: list[Line], header: Header, headed: Layout | InputError, bare: Layout
-) -> Layout:
+    text: Text, lines: list[Line], header: Header, headed: GridLayout | InputError, bare: GridLayout
+) -> GridLayout:
     """For a file that reads with the would-be header as a row."""
     cells, follows_blank = bare.rows.cells, header.follows_blank(lines)
     as_row = bare.noting(f"took line {header.line} for a row, not for a header")
     if any(line.is_comment and line < header.lines[-1] for line in bare.rows.lines):
         return as_row  # rows that start with "#" come before it
     if follows_blank and cells[0, 0] == CLOSED and not any(x.is_padded for x in text.titles):
-        return as_row if isinstance(headed, Layout) else bare  # closed cells come before it
+        return as_row if isinstance(headed, GridLayout) else bare  # closed cells come before it
     if isinstance(headed, InputError):
         if header.is_mistaken(cells):
             raise InputError(headed.message, header_hint(cells))
@@ -83,13 +83,13 @@ def _header_or_row(
 
 def _below(
     text: Text, lines: list[Line], symbols: Symbols, header: Header | None
-) -> Layout | InputError:
+) -> GridLayout | InputError:
     """What follows the header, if any: the rows, perhaps under a total on a line of its own."""
     if header:
         lines = [line for line in lines if line.number > header.lines[-1].number]
     plain = _table(text, lines, symbols, header)
     total = None if header and header.mines is not None else lone_number(lines)
-    if total is None or (header and isinstance(plain, Layout)):
+    if total is None or (header and isinstance(plain, GridLayout)):
         return plain
     number, line = total
     rest = _table(text, [other for other in lines if other is not line], symbols, header)
@@ -112,10 +112,10 @@ def _below(
 
 def _table(
     text: Text, lines: list[Line], symbols: Symbols, header: Header | None
-) -> Layout | InputError:
+) -> GridLayout | InputError:
     """The rows, with their labels taken off if they have any."""
     plain = _attempt(text, lines, symbols, header)
-    if (header and isinstance(plain, Layout)) or " " in symbols.named:
+    if (header and isinstance(plain, GridLayout)) or " " in symbols.named:
         return plain
     from satmines.formats.boards.grid_labels import find_labels
 
@@ -127,7 +127,7 @@ def _table(
     if inner.rows.cells.shape[1] not in labels.widths:
         return plain
     # Labels can never be met as clues, but so few may be a small puzzle with no solution.
-    if max(inner.rows.cells.shape) <= 2 and isinstance(plain, Layout):
+    if max(inner.rows.cells.shape) <= 2 and isinstance(plain, GridLayout):
         return plain.noting("took the first row and column for clues, not for labels")
     if inner.rows.cells.size < 3:
         return plain
@@ -137,14 +137,14 @@ def _table(
 
 def _attempt(
     text: Text, lines: list[Line], symbols: Symbols, header: Header | None
-) -> Layout | InputError:
+) -> GridLayout | InputError:
     try:
         if header and header.rows and header.cols:  # a 0 may be a clue; the rows' faults come first
             check_size(header.rows, header.cols, text.name, header.line)
         rows = read_rows(text, lines, symbols, header)
         if header:
             text.total(str(header.mines or 0), header.line)
-        return Layout(rows, header)
+        return GridLayout(rows, header)
     except InputError as error:
         return error.with_traceback(None)
 

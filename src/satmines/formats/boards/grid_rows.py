@@ -12,13 +12,13 @@ from satmines.model.cells import Cells
 from satmines.runtime.limits import MAX_SIDE, TooLargeError, check_size
 
 
-class Rows(NamedTuple):
+class GridRows(NamedTuple):
     cells: Cells
     lines: list[Line]
     choices: tuple[str, ...]
 
 
-def read_rows(text: Text, lines: list[Line], symbols: Symbols, header: Header | None) -> Rows:
+def read_rows(text: Text, lines: list[Line], symbols: Symbols, header: Header | None) -> GridRows:
     """The cells in `lines`, which hold comments too. They must have the header's size."""
     if " " in symbols.named:
         from satmines.formats.boards.grid_spaces import rows_with_spaces, unstripped
@@ -65,7 +65,7 @@ def _read(
     symbols: Symbols,
     header: Header | None,
     choices: tuple[str, ...],
-) -> Rows:
+) -> GridRows:
     if not lines and header:
         raise text.error(header.line, f"no rows follow the header of {header.rows}x{header.cols}")
     if not lines:
@@ -95,7 +95,7 @@ def _read(
         more += _blank_row(text, len(lines[0].text))
     if separator in DELIMITERS and not header and all(x.text.endswith(separator) for x in lines):
         more += ("took the last column, empty in every row, for cells",)
-    return Rows(cells, lines, choices + more)
+    return GridRows(cells, lines, choices + more)
 
 
 def _blank_row(text: Text, length: int) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ from satmines.lab.generate.family import Request
 from satmines.lab.generate.origin import command
 from satmines.model.cells import place_name
 from satmines.puzzles import LEVELS, TOTAL
-from satmines.puzzles.grid import Cell, CellSet, Grid, bits, check_game_size, checked_cell
+from satmines.puzzles.grid import BitGrid, Cell, CellSet, bits, check_game_size, checked_cell
 from satmines.puzzles.layouts import Layout
 from satmines.puzzles.player import Player
 from satmines.puzzles.position import Position
@@ -48,7 +48,8 @@ def no_guess_layout(request: Request, click: Cell | None, settings: dict[str, ob
 def _mines(request: Request, click: Cell) -> tuple[Bools, bool]:
     """With whether they were an exactly uniform draw."""
     rows, cols, budget = request.rows, request.cols, request.budget
-    games, chance = _Games(Grid(rows, cols), click, request.hardest, budget), Chance(request.seed)
+    games = _Games(BitGrid(rows, cols), click, request.hardest, budget)
+    chance = Chance(request.seed)
     room = games.ground.bit_count()
     mines = min(round(_DENSITY * rows * cols), room) if request.mines is None else request.mines
     if mines > room:
@@ -75,7 +76,7 @@ def _mines(request: Request, click: Cell) -> tuple[Bools, bool]:
 
 
 class _Games:
-    def __init__(self, grid: Grid, click: Cell, hardest: int | None, budget: Budget) -> None:
+    def __init__(self, grid: BitGrid, click: Cell, hardest: int | None, budget: Budget) -> None:
         self.grid, self.click, self.hardest = grid, grid.only(*click), hardest
         self.limit = TOTAL if hardest is None else hardest
         self.ground = grid.all & ~grid.spread(self.click)
@@ -96,7 +97,7 @@ class _Games:
 class _Look:
     """Two measures of a layout: its mines at the edge, and its pairs of mines that touch."""
 
-    def __init__(self, grid: Grid, model: CellSet) -> None:
+    def __init__(self, grid: BitGrid, model: CellSet) -> None:
         edge = np.ones((grid.rows, grid.cols), bool)
         edge[1:-1, 1:-1] = False
         self._edge, self._steps = grid.pack(edge), [step for step in grid.steps if step > 0]

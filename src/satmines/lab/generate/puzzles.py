@@ -17,7 +17,7 @@ from satmines.lab.generate.chance import Chance
 from satmines.lab.generate.family import Request
 from satmines.model.board import CLOSED, NEIGHBOURS, Board, neighbour_counts
 from satmines.puzzles import CLUES, LEVELS, TOTAL
-from satmines.puzzles.grid import CellSet, Grid
+from satmines.puzzles.grid import BitGrid, CellSet
 from satmines.puzzles.player import Player
 from satmines.puzzles.position import Position
 from satmines.runtime.arrays import Bools, Ints
@@ -72,7 +72,7 @@ def _uncover(layout: Bools, ground: Bools, chance: Chance) -> None:
 
 class _Puzzle:
     def __init__(self, layout: Bools, budget: Budget) -> None:
-        self._grid, self._player = Grid(*layout.shape), Player(budget)
+        self._grid, self._player = BitGrid(*layout.shape), Player(budget)
         self._mines = self._grid.pack(layout)
 
     def needed(self, order: Ints, limit: int) -> Ints:
