@@ -39,9 +39,8 @@ def branch_and_bound(
     held = np.where(rows.constrained, UNKNOWN, np.maximum(rows.values, 0))
     activity = np.zeros(len(held))
     decisions: list[int] = []
-    first_failures: dict[
-        int, set[int]
-    ] = {}  # for a variable on its second value: why the first failed
+    # For a variable on its second value: the decisions for which the first failed.
+    first_failures: dict[int, set[int]] = {}
 
     def shown(blamed: set[int], combination: Combination | None) -> None:
         if on_clause:
@@ -50,11 +49,8 @@ def branch_and_bound(
     while True:
         relaxation.hold(used, 1.0 * (held[used] == 1), 1.0 * (held[used] != 0))
         has_point = yield from relaxation.solve(budget)
-        yield (
-            _NODE_WORK
-            + relaxation.work
-            + (not has_point) * len(rows.members) // _TERMS_PER_LEAF_WORK
-        )
+        closing_work = 0 if has_point else len(rows.members) // _TERMS_PER_LEAF_WORK
+        yield _NODE_WORK + relaxation.work + closing_work
         closing = None if has_point else _closing(rows, relaxation.ray(), decisions, held)
         if closing is None:
             point = np.where(held == UNKNOWN, relaxation.point() if has_point else 0.5, held)
