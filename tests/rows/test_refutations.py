@@ -37,6 +37,7 @@ def test_any_multipliers_give_a_sum_that_every_solution_meets():
         for values in solutions:
             spent = np.abs(found.weights)[(found.weights > 0) == values].sum()
             assert spent <= found.slack
+            assert (found.values(values) == values).all()  # what it fixes, no solution denies
             tight += spent == found.slack
     assert tight > 100
 
