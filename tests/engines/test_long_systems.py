@@ -1,6 +1,7 @@
 """Systems with more variables than a window holds, and a search that is left unfinished."""
 
 import itertools
+import random
 import subprocess
 import sys
 
@@ -73,3 +74,27 @@ assert threading.active_count() == 2
 def test_python_ends_cleanly_while_highs_waits_for_its_turn():
     ended = subprocess.run([sys.executable, "-c", LEFT_WAITING], capture_output=True, check=False)
     assert (ended.returncode, ended.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("relation", ["=", "<="])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_total_out_of_reach_is_explained_by_a_minimal_set(seed, relation):
+    """On a line, the fewest true variables that meet some spans are found greedily."""
+
+    def fewest(spans):
+        true = []
+        for span in sorted(spans, key=lambda span: span.stop):
+            true += [] if true and true[-1] in span else [span[-1]]
+        return len(true)
+
+    rng, builder = random.Random(seed), satmines.SystemBuilder()
+    variables = builder.variables(80)
+    spans = [range(start, start + rng.randint(2, 4)) for start in range(1, 76, 2)]
+    spans += [range(77, 79)]
+    for span in spans:
+        builder.add(span, "=" if span is spans[-1] else ">=", 1)
+    builder.add(variables, relation, total := fewest(spans) - 1)
+    *used, last = satmines.explain(builder.system()).constraints
+    assert last == len(spans)
+    assert fewest(spans[n] for n in used) > total
+    assert all(fewest(spans[n] for n in used if n != left) <= total for left in used)
