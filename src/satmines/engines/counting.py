@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 _SWEEP_FIRST = 50_000  # work: about what it costs to load a solver
 _MOST_LISTING = 1_000_000  # work, after which the solutions are taken to be many
-# After a few solutions the sweep gets time enough for narrow rows. Hundreds of long blocking
-# clauses can keep CaDiCaL in variable elimination, where it heeds no limit.
-_FEW_SOLUTIONS, _SWEEP_WORK_PER_ROW = 20, 1000
+_FEW_SOLUTIONS, _SWEEP_WORK_PER_ROW = 20, 1000  # after so many, it gets time for narrow rows
+# Long blocking clauses can keep CaDiCaL in variable elimination, where it heeds no limit.
+_LISTING_SOLVER = "glucose4"
 _BYTES_PER_VARIABLE = 100  # for a marginal or a draw, and for its text
 _MB_FOR_CLAUSES = 150  # Ganak is good at clauses, so on them the sweep gives up early
 
@@ -79,7 +79,7 @@ def _by_listing(rows: Rows, projection: Ints | None, budget: Budget) -> Method[i
 
     def listing(values: Ints | None) -> Method[int]:
         listed = 0
-        with other_solutions(rows, first, choose_solver(), budget) as differing:
+        with other_solutions(rows, first, choose_solver(_LISTING_SOLVER), budget) as differing:
             while values is not None:
                 listed, values = listed + 1, (yield from differing(shown[~is_idle], values))
                 if listed == _FEW_SOLUTIONS:
