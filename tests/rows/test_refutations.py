@@ -142,3 +142,11 @@ def test_highs_search_pauses_and_leaves_no_thread_behind():
     assert (
         finish(mip_solution(rows_of(system_of(*pigeons(3))), np.zeros(12, int), Budget())) is None
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_weights_past_the_range_of_a_float_are_refuted_exactly():
+    heavy, variables = 2**1050, [1, 2, 3, 4]
+    at_least = variables, [heavy] * 4, ">=", 3 * heavy
+    at_most = variables, [heavy + 1, heavy, heavy, heavy], "<=", 2 * heavy
+    assert finish(branch_and_bound(rows_of(system_of([at_least, at_most], 4)), Budget())) is None

@@ -88,7 +88,9 @@ def fine_scale(rows: Rows) -> int:
 def combinations(rows: Rows, duals: Floats, sign: int) -> Iterator[Combination]:
     """These multipliers of the rows, and `sign` times the main row, rounded ever more finely."""
     for scale in (*SMALL_SCALES, fine_scale(rows)):
-        yield combine(rows, duals * float(scale), sign * scale)
+        with np.errstate(over="ignore"):  # `combine` drops what is infinite
+            multipliers = duals * float(scale)
+        yield combine(rows, multipliers, sign * scale)
 
 
 def ray_combinations(rows: Rows, ray: Floats, is_fine: bool = False) -> Iterator[Combination]:
@@ -100,8 +102,8 @@ def ray_combinations(rows: Rows, ray: Floats, is_fine: bool = False) -> Iterator
     if rows.weights is None and abs(of_main) > _NEGLIGIBLE * largest:
         largest = abs(of_main)  # then the others have small denominators
     for scale in (*(() if is_fine else SMALL_SCALES), fine_scale(rows), fine_scale(rows) << 20):
-        factor = scale / largest
-        yield combine(rows, ray[: len(rows)] * factor, -round(of_main * factor))
+        multipliers = ray[: len(rows)] / largest * float(scale)
+        yield combine(rows, multipliers, -round(of_main / largest * float(scale)))
 
 
 def refutation_by_ray(rows: Rows, ray: Floats) -> Combination | None:

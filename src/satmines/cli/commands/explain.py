@@ -1,6 +1,5 @@
 """`satmines explain`."""
 
-
 import click
 
 from satmines import api
