@@ -10,6 +10,7 @@ from systems import pigeons, random_rows, solutions_of, system_of
 import satmines
 from satmines.rows import parity
 from satmines.rows.branching import branch_and_bound, needed_decisions
+from satmines.rows.descent import descended
 from satmines.rows.duality import Combination, combine, refutation_by_ray
 from satmines.rows.main_row import folded, prepared, with_main_row
 from satmines.rows.mip import mip_solution
@@ -150,3 +151,14 @@ def test_weights_past_the_range_of_a_float_are_refuted_exactly():
     at_least = variables, [heavy] * 4, ">=", 3 * heavy
     at_most = variables, [heavy + 1, heavy, heavy, heavy], "<=", 2 * heavy
     assert finish(branch_and_bound(rows_of(system_of([at_least, at_most], 4)), Budget())) is None
+
+
+def test_descent_keeps_a_solution_and_never_raises_its_cost():
+    rng, gains = np.random.default_rng(0), 0
+    for rows, solutions in cases("descent", 100):
+        costs = rng.integers(-5, 6, 7)
+        for start in solutions[:5].astype(np.int8):
+            end = descended(rows, start, costs, Budget())
+            assert (solutions == end).all(axis=1).any() and costs @ end <= costs @ start
+            gains += costs @ end < costs @ start
+    assert gains > 100

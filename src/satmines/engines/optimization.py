@@ -13,6 +13,7 @@ from satmines.engines.search import Search
 from satmines.errors import WrongAnswerError
 from satmines.model.system import Assignment, System
 from satmines.proofs.refutations import Refutation
+from satmines.rows.descent import descended
 from satmines.rows.duality import combine, extreme
 from satmines.rows.main_row import folded, prepared
 from satmines.rows.mip import mip_solutions
@@ -139,6 +140,7 @@ class _Finder:
         )
         if not isinstance(found, np.ndarray):
             return found
+        found = descended(self._rows, found, self._costs, self._budget)
         problem = problem_of(self._system)
         if fault := problem.fault(found[None] == 1):
             raise WrongAnswerError(f"a solution that was found is none: {fault}")

@@ -16,7 +16,7 @@ from satmines.solvers.solving import Solving, solving
 
 _WORK_PER_TERM = 20  # the least that it takes to encode it
 _WORK_PER_CLAUSE = 2  # to make it and to load it
-_LOOKUP_WORK = 30  # to read a model
+_LOOKUP_WORK = 100  # to ask for a model, to read it and to block it
 
 
 def solve_formula(rows: Rows, solver: SolverChoice, budget: Budget) -> Method[Ints | Refutation]:
