@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from satmines.errors import InputError, MemoryLimitError, WrongAnswerError, plural, quoted
-from satmines.formats.solutions.stream import Claims
+from satmines.formats.solutions.stream import Listed
 from satmines.model.board import Board, closed_places
 from satmines.model.rules import first_violation
 from satmines.model.solution import Solution
@@ -49,7 +49,7 @@ class CheckResult:
 
 def check(
     given: "Board | System",
-    claimed: Iterable[Claims],
+    claimed: Iterable[Listed],
     complete: bool,
     budget: Budget,
     may_repeat: bool = False,
@@ -77,12 +77,13 @@ def check(
 
 def claims_of(
     given: "Board | System", listed: PathLike | Iterable[Any], form: str | None
-) -> Iterator[Claims]:
+) -> Iterator[Listed]:
     """From a file, or from Python's objects. A board's masks have the shape of its grid."""
     if not isinstance(listed, str | os.PathLike):
+        objects: Iterable[Any] = listed
         if isinstance(given, Board):
-            return (_mines_claimed(given, solution) for solution in listed)
-        return (_values_claimed(given.variables, model) for model in listed)
+            return (_mines_claimed(given, solution) for solution in objects)
+        return (_values_claimed(given.variables, model) for model in objects)
     if isinstance(given, Board):
         from satmines.formats.solutions.reader import read_solutions
 
@@ -94,7 +95,7 @@ def claims_of(
     )
 
 
-def right_solutions(given: "Board | System", claimed: Iterable[Claims], name: str) -> Bools:
+def right_solutions(given: "Board | System", claimed: Iterable[Listed], name: str) -> Bools:
     """The values of each, a row for a solution. A wrong one is an error."""
     kept = list(claimed)
     if (result := check(given, kept, False, Budget(), may_repeat=True)).fault:
@@ -102,7 +103,7 @@ def right_solutions(given: "Board | System", claimed: Iterable[Claims], name: st
     return values_of(given, kept)
 
 
-def values_of(given: "Board | System", claimed: Iterable[Claims]) -> Bools:
+def values_of(given: "Board | System", claimed: Iterable[Listed]) -> Bools:
     variables = problem_of(given).variables
     masks = [claims.masks for claims in claimed if len(claims.masks)]
     if isinstance(given, Board):
@@ -111,26 +112,23 @@ def values_of(given: "Board | System", claimed: Iterable[Claims]) -> Bools:
     return np.concatenate([np.zeros((0, variables), bool), *masks])
 
 
-def _mines_claimed(board: Board, solution: Solution | Iterable[tuple[int, int]]) -> Claims:
+def _mines_claimed(board: Board, solution: Solution | Iterable[tuple[int, int]]) -> Listed:
     masks = np.zeros((1, board.rows, board.cols), bool)
     for place in solution.mines if isinstance(solution, Solution) else solution:
         if np.shape(place) != (2,) or np.asarray(place).dtype.kind not in "iu":
             raise InputError(f"a mine is (row, column), counted from 0, not {quoted(repr(place))}")
         if not (0 <= place[0] < board.rows and 0 <= place[1] < board.cols):
-            return Claims(masks[:0], f"the mine {tuple(place)} is off the board")
+            return Listed(masks[:0], f"the mine {tuple(place)} is off the board")
         masks[0, place[0], place[1]] = True
-    return Claims(masks)
+    return Listed(masks)
 
 
-def _values_claimed(variables: int, model: Iterable[int] | Ints) -> Claims:
+def _values_claimed(variables: int, model: Iterable[int] | Ints) -> Listed:
     try:
-        return Claims(
-            model_values(model if isinstance(model, np.ndarray) else list(model), variables)[0][
-                None
-            ]
-        )
+        literals = model if isinstance(model, np.ndarray) else list(model)
+        return Listed(model_values(literals, variables)[0][None])
     except WrongAnswerError as error:
-        return Claims(np.zeros((0, variables), bool), error.message)
+        return Listed(np.zeros((0, variables), bool), error.message)
 
 
 def _first_wrong(given: "Board | System", masks: Bools) -> tuple[int, str] | None:

@@ -65,7 +65,7 @@ class SystemExplanation:
 
 def explain_system(system: System, budget: Budget) -> SystemExplanation:
     with solving(choose_solver(), budget) as search:
-        oracle = _Oracle(system, search, budget.silent())
+        oracle = _SystemOracle(system, search, budget.silent())
         reason = oracle.decide(np.arange(system.constraints))
         if not isinstance(reason, Refutation):
             return SystemExplanation(system, True)
@@ -73,7 +73,7 @@ def explain_system(system: System, budget: Budget) -> SystemExplanation:
     return SystemExplanation(system, False, tuple(sorted(mus.tolist())))
 
 
-class _Oracle:
+class _SystemOracle:
     """A solver with a selector for each constraint takes turns with the engine, which can count."""
 
     def __init__(self, system: System, search: Solving, budget: Budget) -> None:

@@ -32,7 +32,7 @@ _RADII = (2, 5)  # of windows that are decided in a few milliseconds
 def mus_by_deletion(
     soft: SoftConstraints, total: int | None, budget: Budget, stage: str = "narrowing down"
 ) -> Ints:
-    oracle = _Oracle(budget.silent())
+    oracle = _BoardOracle(budget.silent())
     starts = candidates(soft, total, budget) if len(soft.places) > _FEW_FACTS else ()
     failing = (places for places in starts if oracle.fails(soft.only(places, total), places))
     places = next(failing, soft.places)
@@ -45,7 +45,7 @@ def mus_by_deletion(
     return shrunk(places, core, budget, stage)
 
 
-class _Oracle:
+class _BoardOracle:
     """Decides boards that are nearly alike, and makes use of what it found for the last ones."""
 
     def __init__(self, budget: Budget) -> None:

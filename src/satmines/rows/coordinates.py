@@ -22,7 +22,7 @@ def coordinates(rows: Rows, linked: Ints) -> tuple[Ints, Ints]:
     if rows.grid is not None:
         down, across = np.divmod(rows.origins[linked], rows.grid.shape[1])
         return down, across
-    search = _Search(rows, linked)
+    search = _BreadthFirst(rows, linked)
     starts = sorted({len(linked) * n // _STARTS for n in range(_STARTS)})
     levels = min(map(search.from_far_side, starts), key=lambda found: max(map(len, found)))
     down, across = np.zeros(len(linked), np.intp), np.zeros(len(linked), np.intp)
@@ -31,7 +31,7 @@ def coordinates(rows: Rows, linked: Ints) -> tuple[Ints, Ints]:
     return _SPACING * down, _SPACING * across
 
 
-class _Search:
+class _BreadthFirst:
     def __init__(self, rows: Rows, linked: Ints) -> None:
         spans = zip(rows.starts[linked].tolist(), rows.starts[linked + 1].tolist(), strict=True)
         self._members = [rows.members[start:stop].tolist() for start, stop in spans]

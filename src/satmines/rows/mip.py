@@ -49,7 +49,7 @@ def mip_solutions(given: Rows, costs: Ints, budget: Budget) -> Generator[int | I
     program.set_options(time_limit=budget.seconds_left)
     if len(rows) > _MOST_ROWS_PROBED:
         program.set_options(presolve_rule_off=_PROBING)
-    search = _Search(program, len(rows.members))
+    search = _PausedSearch(program, len(rows.members))
     try:
         while (step := search.next_step(budget)) is not None:
             if isinstance(step, int):
@@ -63,7 +63,7 @@ def mip_solutions(given: Rows, costs: Ints, budget: Budget) -> Generator[int | I
         search.stop()
 
 
-class _Search:
+class _PausedSearch:
     """HiGHS cannot be resumed once stopped, so it runs in a thread that waits for its turn."""
 
     def __init__(self, program: Program, terms: int) -> None:

@@ -140,8 +140,9 @@ def _in_parts(
         steered = yield from steer(rows, values, solver, budget)
         if isinstance(steered, Extreme):
             return (yield from _with_fixed(rows, steered, solver, budget))
-        if not isinstance(values := steered, np.ndarray):
-            return values
+        if not isinstance(steered, np.ndarray):
+            return steered
+        values = steered
     values[spare[: max(rows.main.lower - rows.main_sum(values), 0)]] = 1
     return values
 
