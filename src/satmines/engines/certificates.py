@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from satmines.engines.checking import CheckResult
     from satmines.engines.optimization import Optimum
     from satmines.engines.search import Search
-    from satmines.formats.solutions.stream import Listed
+    from satmines.formats.solutions.stream import Claimed
     from satmines.model.board import Board
     from satmines.model.system import System
     from satmines.proofs.prover import Prover
@@ -80,7 +80,7 @@ def encoded(
 
 def check_list(
     given: "Board | System",
-    claimed: Iterable["Listed"],
+    claimed: Iterable["Claimed"],
     complete: bool,
     budget: Budget,
     proof: PathLike | None,

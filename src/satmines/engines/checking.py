@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from satmines.errors import InputError, MemoryLimitError, WrongAnswerError, plural, quoted
-from satmines.formats.solutions.stream import Listed
+from satmines.formats.solutions.stream import Claimed
 from satmines.model.board import Board, closed_places
 from satmines.model.rules import first_violation
 from satmines.model.solution import Solution
@@ -49,7 +49,7 @@ class CheckResult:
 
 def check(
     given: "Board | System",
-    claimed: Iterable[Listed],
+    claimed: Iterable[Claimed],
     complete: bool,
     budget: Budget,
     may_repeat: bool = False,
@@ -77,7 +77,7 @@ def check(
 
 def claims_of(
     given: "Board | System", listed: PathLike | Iterable[Any], form: str | None
-) -> Iterator[Listed]:
+) -> Iterator[Claimed]:
     """From a file, or from Python's objects. A board's masks have the shape of its grid."""
     if not isinstance(listed, str | os.PathLike):
         objects: Iterable[Any] = listed
@@ -95,7 +95,7 @@ def claims_of(
     )
 
 
-def right_solutions(given: "Board | System", claimed: Iterable[Listed], name: str) -> Bools:
+def right_solutions(given: "Board | System", claimed: Iterable[Claimed], name: str) -> Bools:
     """The values of each, a row for a solution. A wrong one is an error."""
     kept = list(claimed)
     if (result := check(given, kept, False, Budget(), may_repeat=True)).fault:
@@ -103,7 +103,7 @@ def right_solutions(given: "Board | System", claimed: Iterable[Listed], name: st
     return values_of(given, kept)
 
 
-def values_of(given: "Board | System", claimed: Iterable[Listed]) -> Bools:
+def values_of(given: "Board | System", claimed: Iterable[Claimed]) -> Bools:
     variables = problem_of(given).variables
     masks = [claims.masks for claims in claimed if len(claims.masks)]
     if isinstance(given, Board):
@@ -112,23 +112,23 @@ def values_of(given: "Board | System", claimed: Iterable[Listed]) -> Bools:
     return np.concatenate([np.zeros((0, variables), bool), *masks])
 
 
-def _mines_claimed(board: Board, solution: Solution | Iterable[tuple[int, int]]) -> Listed:
+def _mines_claimed(board: Board, solution: Solution | Iterable[tuple[int, int]]) -> Claimed:
     masks = np.zeros((1, board.rows, board.cols), bool)
     for place in solution.mines if isinstance(solution, Solution) else solution:
         if np.shape(place) != (2,) or np.asarray(place).dtype.kind not in "iu":
             raise InputError(f"a mine is (row, column), counted from 0, not {quoted(repr(place))}")
         if not (0 <= place[0] < board.rows and 0 <= place[1] < board.cols):
-            return Listed(masks[:0], f"the mine {tuple(place)} is off the board")
+            return Claimed(masks[:0], f"the mine {tuple(place)} is off the board")
         masks[0, place[0], place[1]] = True
-    return Listed(masks)
+    return Claimed(masks)
 
 
-def _values_claimed(variables: int, model: Iterable[int] | Ints) -> Listed:
+def _values_claimed(variables: int, model: Iterable[int] | Ints) -> Claimed:
     try:
         literals = model if isinstance(model, np.ndarray) else list(model)
-        return Listed(model_values(literals, variables)[0][None])
+        return Claimed(model_values(literals, variables)[0][None])
     except WrongAnswerError as error:
-        return Listed(np.zeros((0, variables), bool), error.message)
+        return Claimed(np.zeros((0, variables), bool), error.message)
 
 
 def _first_wrong(given: "Board | System", masks: Bools) -> tuple[int, str] | None:

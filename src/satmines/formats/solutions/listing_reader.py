@@ -11,7 +11,7 @@ import numpy as np
 from satmines.errors import quoted
 from satmines.formats.numerals import integers, skeleton
 from satmines.formats.solutions.stencils import LISTINGS
-from satmines.formats.solutions.stream import Listed, SolutionStream
+from satmines.formats.solutions.stream import Claimed, SolutionStream
 from satmines.model.board import Board
 from satmines.model.cells import place_name
 from satmines.runtime.arrays import Ints
@@ -19,7 +19,7 @@ from satmines.runtime.arrays import Ints
 _CELLS_AT_ONCE = 1 << 22  # bounds the memory of the masks that are checked together
 
 
-def read_json(stream: SolutionStream, board: Board) -> Iterator[Listed]:
+def read_json(stream: SolutionStream, board: Board) -> Iterator[Claimed]:
     for block in stream.blocks(b"\n"):
         lines = skeleton(block).replace(b" ", b"").split(b"\n")
         counts = _counts(lines, lambda line: _items(line, b"[0,0]") if line else 0)
@@ -32,7 +32,7 @@ def read_json(stream: SolutionStream, board: Board) -> Iterator[Listed]:
         )
 
 
-def read_pairs(stream: SolutionStream, board: Board) -> Iterator[Listed]:
+def read_pairs(stream: SolutionStream, board: Board) -> Iterator[Claimed]:
     before, closed = b"[", False
     for block in stream.blocks(b"]"):
         *pieces, rest = skeleton(block).translate(None, b" \n").split(b"]")
@@ -49,7 +49,7 @@ def read_pairs(stream: SolutionStream, board: Board) -> Iterator[Listed]:
         raise stream.error(0, "the list is not closed: the file is cut short")
 
 
-def read_coords(stream: SolutionStream, board: Board) -> Iterator[Listed]:
+def read_coords(stream: SolutionStream, board: Board) -> Iterator[Claimed]:
     """A blank line ends each solution, so one too many is also the solution with no mines."""
     for block in stream.blocks(b"\n\n"):
         text = block if block.endswith(b"\n") or not block else block + b"\n"
@@ -89,7 +89,9 @@ def _unexpected_line(stream: SolutionStream, text: bytes) -> Exception:
     return stream.error(index, f"expected a mine as 'ROW COLUMN', not {shown}")
 
 
-def _claims(board: Board, text: bytes, counts: Sequence[int | None], form: str) -> Iterator[Listed]:
+def _claims(
+    board: Board, text: bytes, counts: Sequence[int | None], form: str
+) -> Iterator[Claimed]:
     """`counts` says how many of the text's pairs of numbers belong to each solution."""
     mines = integers(text).reshape(-1, 2) - LISTINGS[form].origin
     sizes = np.array(counts, np.intp)
@@ -100,7 +102,7 @@ def _claims(board: Board, text: bytes, counts: Sequence[int | None], form: str) 
         start += int(some.sum())
 
 
-def _placed(board: Board, mines: Ints, sizes: Ints) -> Listed:
+def _placed(board: Board, mines: Ints, sizes: Ints) -> Claimed:
     rows, cols = mines.T
     owners = np.repeat(np.arange(len(sizes)), sizes)
     inside = (rows >= 0) & (rows < board.rows) & (cols >= 0) & (cols < board.cols)
@@ -108,11 +110,11 @@ def _placed(board: Board, mines: Ints, sizes: Ints) -> Listed:
     masks = np.zeros((len(sizes), board.rows, board.cols), bool)
     masks.reshape(-1)[places[inside]] = True
     if np.count_nonzero(masks) == len(mines):
-        return Listed(masks)
+        return Claimed(masks)
     fine = np.zeros(len(mines), bool)
     fine[np.flatnonzero(inside)[np.unique(places[inside], return_index=True)[1]]] = True
     index = int(fine.argmin())
     what = "is listed twice" if inside[index] else "is off the board"
-    return Listed(
+    return Claimed(
         masks[: owners[index]], f"the mine at {place_name(*mines[index].tolist())} {what}"
     )

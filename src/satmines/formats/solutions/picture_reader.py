@@ -6,12 +6,12 @@ import numpy as np
 
 from satmines.errors import plural, quoted
 from satmines.formats.solutions.stencils import MINE, Picture
-from satmines.formats.solutions.stream import Listed, SolutionStream
+from satmines.formats.solutions.stream import Claimed, SolutionStream
 from satmines.model.board import Board
 from satmines.model.cells import FLAG, SYMBOLS, place_name
 
 
-def read_pictures(stream: SolutionStream, board: Board, form: str) -> Iterator[Listed]:
+def read_pictures(stream: SolutionStream, board: Board, form: str) -> Iterator[Claimed]:
     reader = _Reader(stream, board, form)
     for block in stream.blocks(b"\n\n"):
         if claims := reader.as_written(block):
@@ -31,7 +31,7 @@ class _Reader:
         self._is_cell = np.zeros(len(self._blank), bool)
         self._picture.cells_in(self._is_cell[:-1].reshape(self._picture.shape))[:] = True
 
-    def as_written(self, block: bytes) -> Listed | None:
+    def as_written(self, block: bytes) -> Claimed | None:
         """All at once, if the block is just as satmines writes it."""
         if len(block) % len(self._blank):
             return None
@@ -39,9 +39,9 @@ class _Reader:
         mines = (pages == MINE) & self._is_cell
         if not (mines | (pages == self._blank)).all():
             return None
-        return Listed(self._picture.cells_in(mines[:, :-1].reshape(-1, *self._picture.shape)))
+        return Claimed(self._picture.cells_in(mines[:, :-1].reshape(-1, *self._picture.shape)))
 
-    def one_by_one(self, block: bytes) -> Iterator[Listed]:
+    def one_by_one(self, block: bytes) -> Iterator[Claimed]:
         lines: list[bytes] = []
         for index, line in enumerate([*block.split(b"\n"), b""]):
             if line:
@@ -65,7 +65,7 @@ class _Reader:
             cause = f"{wanted} {rows} and then a blank one, but this one has {len(lines)}"
             raise self._stream.error(start, cause)
 
-    def _with_differences(self, text: bytes, start: int) -> Listed:
+    def _with_differences(self, text: bytes, start: int) -> Claimed:
         """The right size, but not simply the board with mines added."""
         page = np.frombuffer(text, np.uint8)
         is_symbol = self._is_cell & np.isin(page, list(self._picture.symbols.encode()))
@@ -82,8 +82,8 @@ class _Reader:
         # A flag left out is for the rules to report.
         differs = (shown_cells != own_cells) & ~mask & (self._board.cells != FLAG)
         if not differs.any():
-            return Listed(mask[None])
+            return Claimed(mask[None])
         row, col = np.argwhere(differs)[0].tolist()
         shown, own = chr(shown_cells[row, col]), SYMBOLS[self._board.cells[row, col]]
         cause = f"it shows '{shown}' at {place_name(row, col)}, where the board has '{own}'"
-        return Listed(mask[None][:0], cause)
+        return Claimed(mask[None][:0], cause)

@@ -18,7 +18,7 @@ _START_BYTES = 200  # enough to tell the formats apart
 
 
 @dataclass(frozen=True)
-class Listed:
+class Claimed:
     """Solutions as a file gives them, not yet checked against the rules."""
 
     masks: Bools  # solutions x rows x columns
