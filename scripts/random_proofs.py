@@ -35,7 +35,7 @@ from satmines.runtime.budget import Budget
 UNSATISFIABLE, DERIVABLE = "s VERIFIED UNSATISFIABLE", "s VERIFIED OUTPUT DERIVABLE"
 ENCODINGS = [
     *("auto", "sm-totalizer", "sm-totalizer,arity=3,define=true", "sm-bdd", "sm-adder"),
-    *("sm-totalizer,modulus=3", "sm-mdd", "sm-ggt"),
+    *("sm-mdd", "sm-ggt"),
 ]
 SOLVERS = ["cadical195", "cadical195", "cadical153", "cadical300", "glucose4"]
 MOST_SOLUTIONS = 60
@@ -45,7 +45,7 @@ SECONDS = 20
 
 def checked(*words):
     """VeriPB's first verdict, or its complaint. A warning, as of an assumed step, is one too."""
-    done = subprocess.run(["veripb", *words], capture_output=True, text=True)
+    done = subprocess.run(["veripb", *words], capture_output=True, text=True, timeout=60)
     said = done.stdout + done.stderr
     # It warns of every logged solution, after which it has no conclusion for "that is all".
     if done.returncode or re.search("warning(?!.*solx)", said, re.IGNORECASE):
@@ -192,8 +192,11 @@ class Trial:
             recipe = load_recipe(rng.choice(["auto", "auto", "auto", "dual", "structured"]))
         else:
             presolve = rng.random() < 0.5
-            totals = ENCODINGS + ["dual", "structured"] * presolve
-            clues, main = rng.choice(ENCODINGS), rng.choice(totals)
+            # With heavy weights a small modulus leaves long quotients, which take minutes to check.
+            is_light = abs(rows_of(self.problem).term_weights).max(initial=0) <= 9
+            names = ENCODINGS + ["sm-totalizer,modulus=3"] * bool(is_light)
+            totals = names + ["dual", "structured"] * presolve
+            clues, main = rng.choice(names), rng.choice(totals)
             recipe = Recipe(clues=clues, total=main, presolve=presolve, cover=rng.random() < 0.3)
         self.options["recipe"] = replace(recipe, shuffle=rng.choice([None, None, None, 7]))
         return self.options["recipe"]

@@ -52,6 +52,11 @@ def test_totals_whose_counts_the_sweep_narrows(recipe, unary_pairs, monkeypatch,
             assert verdict(near, recipe, proof) == DERIVABLE, near
 
 
+def test_a_component_that_no_row_tells_apart(saved, proof):
+    source = saved("1 x1 1 x2 1 x3 1 x4 <= 2 ;\n" + row([1] * 9, "=", 4))
+    assert verdict(satmines.read_system(source), "structured", proof, source) == DERIVABLE
+
+
 def test_each_reduction_of_a_system(saved, proof):
     rng, steps = random.Random("reductions"), set()
     for _ in range(25):

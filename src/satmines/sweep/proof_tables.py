@@ -32,7 +32,7 @@ class State(NamedTuple):
     most: int
 
 
-class Table(NamedTuple):
+class ProvedTable(NamedTuple):
     open: dict[Premise, Sum]  # the part of each open row that is inside
     share: Sum | None  # of the main row
     states: dict[State, int]  # the literal of each
@@ -60,9 +60,9 @@ class Tables:
             for variable, weight in terms if any(premise.constraints) else ():
                 self._terms[variable][premise] = weight
 
-    def of_tree(self, tree: Subtree, main: Premise | None, weights: Ints) -> Table:
+    def of_tree(self, tree: Subtree, main: Premise | None, weights: Ints) -> ProvedTable:
         """`weights` has each variable's in the main row, where a negative one is its negation's."""
-        done: dict[Subtree, Table] = {}
+        done: dict[Subtree, ProvedTable] = {}
         for node in bottom_up(tree):
             if node.children is None:
                 tables = [self.of_term(x, main, int(weights[x])) for x in node.variables]
@@ -71,14 +71,14 @@ class Tables:
             done[node] = reduce(self.join, tables)
         return done[tree]
 
-    def of_term(self, variable: int, main: Premise | None, weight: int) -> Table:
+    def of_term(self, variable: int, main: Premise | None, weight: int) -> ProvedTable:
         return self.of_variable(variable, main and self._leaf(main, variable, weight))
 
-    def of_variable(self, variable: int, share: Sum | None) -> Table:
+    def of_variable(self, variable: int, share: Sum | None) -> ProvedTable:
         """`share` is its term in the main row."""
         terms = self._terms[variable]
         inside = {row: leaf for row, w in terms.items() if (leaf := self._leaf(row, variable, w))}
-        table = Table(
+        table = ProvedTable(
             {row: part for row, part in inside.items() if part.most < row.most}, share, {}
         )
         for literal in (-variable - 1, variable + 1):
@@ -90,7 +90,9 @@ class Tables:
                 table.states[state] = ALWAYS if state in table.states else literal
         return table
 
-    def join(self, first: Table, second: Table, share: Sum | None = None) -> Table:
+    def join(
+        self, first: ProvedTable, second: ProvedTable, share: Sum | None = None
+    ) -> ProvedTable:
         """`share` is the sum of their shares, if the proof has that already."""
         inside = first.open | second.open
         for row in [row for row in first.open if row in second.open]:
@@ -100,7 +102,7 @@ class Tables:
             share = share or self._proof.sum(parts=[first.share, second.share])
         still_open = {row: part for row, part in inside.items() if part.most < row.most}
         pairs: list[tuple[State, State, State]] = []
-        union = Table(still_open, share or first.share or second.share, {}, pairs)
+        union = ProvedTable(still_open, share or first.share or second.share, {}, pairs)
         results = self._results(first, second, inside)
         wider = self._wider_states(state for row in results.values() for _, state in row)
         for one, row_of_results in results.items():
@@ -117,7 +119,7 @@ class Tables:
         self._add_clause([], list(union.states.values()))
         return union
 
-    def exclude_states(self, table: Table) -> None:
+    def exclude_states(self, table: ProvedTable) -> None:
         """For the table of the whole main row, none of whose states is within that row's bounds."""
         if share := table.share:
             for _, least, most in table.states:
@@ -125,7 +127,7 @@ class Tables:
                 bound = self._at_least(share, least) if is_high else self._at_most(share, most)
                 self._exclude(share, [bound])
 
-    def exclude_dead_ends(self, join: Table, children: Sequence[Table]) -> None:
+    def exclude_dead_ends(self, join: ProvedTable, children: Sequence[ProvedTable]) -> None:
         """Drop the children's states that lead to none of those that the join still has."""
         live = [pair for pair in join.pairs if pair[2] in join.states]
         for side, child in enumerate(children):
@@ -138,7 +140,7 @@ class Tables:
         return Sum(premise, [literal], [abs(weight)], ()) if weight else None
 
     def _results(
-        self, first: Table, second: Table, inside: dict[Premise, Sum]
+        self, first: ProvedTable, second: ProvedTable, inside: dict[Premise, Sum]
     ) -> dict[State, list[tuple[State, State]]]:
         """For each state of the first, those of the second that go with it, and what they give."""
         shared = [row for row in second.open if row in first.open]
@@ -172,7 +174,7 @@ class Tables:
             merged[state] = run
         return {state: State(state.given, *run) for state, run in merged.items()}
 
-    def _state_literal(self, table: Table, state: State) -> int:
+    def _state_literal(self, table: ProvedTable, state: State) -> int:
         bounds: list[int] = []
         for (row, part), value in zip(table.open.items(), state.given, strict=True):
             bounds += self._row_bounds(row, part, value)
@@ -194,7 +196,9 @@ class Tables:
             ALWAYS if self._counting == "least" else self._at_most(share, state.most),
         )
 
-    def _add_row_lemmas(self, row: Premise, first: Table, second: Table, both: Sum) -> None:
+    def _add_row_lemmas(
+        self, row: Premise, first: ProvedTable, second: ProvedTable, both: Sum
+    ) -> None:
         values = []
         for table in (first, second):
             place = list(table.open).index(row)
@@ -210,7 +214,7 @@ class Tables:
                 self._imply(both, high, at_most)
 
     def _add_share_lemmas(
-        self, children: list[tuple[Table, State]], union: Table, state: State
+        self, children: list[tuple[ProvedTable, State]], union: ProvedTable, state: State
     ) -> None:
         if union.share:
             bounds = [self._share_bounds(t.share, each) for t, each in children if t.share]

@@ -18,7 +18,7 @@ from satmines.encoders.unary import Unary
 from satmines.rows.components import Component
 from satmines.runtime.budget import Budget
 from satmines.sweep.bitsets import highest, listed, lowest
-from satmines.sweep.proof_tables import Table, Tables
+from satmines.sweep.proof_tables import ALWAYS, ProvedTable, State, Tables
 
 _Run = tuple[int, int]  # the first and the last of some consecutive counts
 
@@ -130,7 +130,7 @@ class TreeProof:
         if piece.component not in self._components:
             self._components.add(piece.component)
             tables.add_rows(piece.component)
-        done: dict[Node, Table] = {}
+        done: dict[Node, ProvedTable] = {}
         for node in reversed(nodes):
             total = self.sums[node]
             if len(node.parts) == 2:
@@ -138,6 +138,8 @@ class TreeProof:
                 done[node] = tables.join(first, second, total)
             elif node.parts:
                 done[node] = done[node.parts[0]]
+            elif not node.variables:
+                done[node] = ProvedTable({}, total, {State((), 0, 0): ALWAYS})
             else:
                 singles = (
                     tables.of_variable(x, total if node.literal else None) for x in node.variables
