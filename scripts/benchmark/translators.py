@@ -36,7 +36,6 @@ SOLVERS = {
     "exact": ("exact", [*_PEER, "exact", "{opb}"]),
     "cp-sat": ("ortools", [*_PEER, "cp-sat", "{opb}"]),
 }
-RENUMBERING = {"minisat+"}  # so their models cannot be checked
 
 
 def run(command, seconds, output, environment=()):
@@ -92,8 +91,10 @@ def _verdict(name, case, log):
         return None
     if true is None:
         return "wrong" if case.solvable else "no"
-    is_right = case.solvable is not False if name in RENUMBERING else case.is_solution(true)
-    return "yes" if is_right else "wrong"
+    if name == "minisat+":  # its formula numbers them by first use
+        used = list(dict.fromkeys(variable for terms, _, _ in case.rows for variable in terms))
+        true = [used[number - 1] for number in true if number <= len(used)]
+    return "yes" if case.is_solution(true) else "wrong"
 
 
 def show(results, cases, base):

@@ -125,7 +125,9 @@ def _with_cuts(relaxed: Relaxed, plain: Bound, log: Log | None) -> Bound:
     if len(gaps) == 1:
         return plain
     bound, enough = relaxed.bound(), 1 if is_cut(rows).any() else _GAP_WITH_CUTS
-    return bound if bound.share < plain.share * enough else plain
+    if bound.share < plain.share * enough:
+        return bound
+    return plain if bound.point is None else plain._replace(point=bound.point)  # the better hint
 
 
 def _is_closing(gaps: list[float]) -> bool:
