@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from satmines.compiler.tightening import Tightened
     from satmines.derivations.log import Log
 
+_MOST_UNUSED = 2_000_000  # variables that only a header declares: the steps have arrays over all
+
 
 @dataclass(frozen=True)
 class Removed:
@@ -56,6 +58,7 @@ def reduce_rows(
     """
     nothing = np.zeros(0, np.intp)
     steps = not is_native and any(recipe.uses(step) for step in STEPS if step != "groups")
+    steps = steps and len(whole.values) <= len(whole.members) + _MOST_UNUSED
     if whole.grid is None and not (recipe.presolve or recipe.cover or steps):
         ranks = variable_ranks(whole, recipe.order, recipe.seed, budget)
         return Reduction(sorted_rows(whole, ranks), nothing, is_as_written=True, define=define)

@@ -68,7 +68,7 @@ class _Chooser:
 
     def _diagram(
         self, linear: Linear, groups: Groups, sink: Sink
-    ) -> bdd.Diagram | mdd.Diagram | None:
+    ) -> bdd.Diagram | mdd.MultiDiagram | None:
         size = len(linear.literals)
         clauses = min(self.share * size, max(self.diagram_clauses, _THIN_DIAGRAM * size))
         edges = clauses / (2 if self.define or linear.exact else 1)

@@ -27,7 +27,7 @@ _WORD_BITS = 62
 
 
 @dataclass(frozen=True, eq=False)
-class Diagram:
+class MultiDiagram:
     linear: Linear
     groups: Groups  # one for each level
     rests: list[int]  # the most that each level and those after it can add up to, and then 0
@@ -94,7 +94,7 @@ class Diagram:
 class _Nodes:
     """All of a diagram's nodes, in one ascending order of level and limit."""
 
-    def __init__(self, diagram: Diagram, sink: Sink) -> None:
+    def __init__(self, diagram: MultiDiagram, sink: Sink) -> None:
         counts = list(map(len, diagram.limits))
         self.levels = np.repeat(np.arange(len(counts)), counts)
         self.limits = np.concatenate(diagram.limits)
@@ -151,7 +151,7 @@ def encode(
 
 def build(
     linear: Linear, groups: Groups, budget: Budget, most_edges: float = math.inf, sort: bool = True
-) -> Diagram | None:
+) -> MultiDiagram | None:
     """None if it has too many edges. `sort` puts heavy groups first, which mostly makes fewer."""
     weights = linear.weights
     if sort:
@@ -173,7 +173,7 @@ def build(
         if edges > most_edges:
             return None
         reached = _merged(limits[-1] - step[:, None])
-    return Diagram(linear, groups, rests, limits)
+    return MultiDiagram(linear, groups, rests, limits)
 
 
 def _last_limits(steps: list[Ints], most: float) -> dict[int, Ints]:
