@@ -2,6 +2,7 @@
 
 import random
 
+import numpy as np
 import pytest
 from formulas import formula_of, models, solved_boards, text_of
 from pysat.solvers import Solver
@@ -10,6 +11,7 @@ from support import board_of, run
 import satmines
 from satmines.compiler import dual
 from satmines.engines.auto.totals import allowed_totals
+from satmines.rows.duality import Combination
 from satmines.rows.relaxation import Relaxation
 from satmines.runtime.budget import Budget
 
@@ -82,3 +84,11 @@ def test_stats_say_when_the_total_was_refuted(total):
         board = satmines.generate(11, 11, family="lattice", total=kind)
         result = run("encode", "--stats", "--total", total, stdin=str(board))
         assert ("bare contradiction" in result.stderr) == said
+
+
+def test_a_fixed_variable_takes_the_weight_of_its_true_literal_along():
+    """The fine rounding makes x2 false and x3 true. The coarse one has "not x2" and "not x3"."""
+    none = np.zeros(0, int)
+    fine = Combination(none, 10, np.array([1, 9, -8]), 5)
+    rest = dual._without_fixed(Combination(none, 1, np.array([2, -3, -4]), 5), fine)
+    assert (rest.weights.tolist(), rest.slack) == ([2, 0, 0], 2)
