@@ -97,7 +97,7 @@ def test_check_and_decode(call):
     assert call("decode mistyped.txt unsat")[:2] == (1, "")
 
 
-@pytest.mark.parametrize("board", ["absent.txt", "broken.txt", "."])
+@pytest.mark.parametrize("board", ["absent.txt", "broken.txt", "folder"])
 @pytest.mark.parametrize(
     "line",
     [
@@ -111,6 +111,7 @@ def test_check_and_decode(call):
 )
 def test_bad_input_is_one_line(call, line, board):
     Path("broken.txt").write_text("2 2 1\n1.\n.Z\n")
+    Path("folder").mkdir()
     status, out, err = call(line.replace("BOARD", board))
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert err.startswith("satmines: ")
