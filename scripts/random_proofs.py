@@ -15,7 +15,7 @@ from unittest import mock
 
 import larger_boards
 from differential import brute_force, cells_of, random_board
-from random_systems import WEIGHTS, opb_of, random_rows
+from random_systems import WEIGHTS, covering_rows, opb_of, random_rows
 
 import satmines
 from satmines import Recipe
@@ -106,24 +106,6 @@ BOARD_HANDICAPS = [
     [*poor_duals([0]), (bounds, "_FIRST_WORK", 0), (bounds, "_WORK_PER_PAIR", 0)],
 ]
 ONLY_FOR = {"refuted_board": BOARD_HANDICAPS, "refuted_gap": [[]]}
-
-
-def covering_rows(rng, variables):
-    """Rows that presolve leaves alone: packings, coverings and knapsacks, or parities."""
-    pool, rows = range(1, variables + 1), []
-    if rng.random() < 0.25:
-        uses = rng.sample([*pool, *pool], 2 * variables)
-        return [
-            ([(1, v) for v in uses[start : start + 4]], "=", rng.choice([1, 2, 2]))
-            for start in range(0, len(uses), 4)
-        ]
-    for _ in range(rng.randint(2, variables)):
-        terms = [(1, v) for v in rng.sample(pool, rng.randint(2, 4))]
-        rows.append((terms, rng.choice(["<=", ">="]), 1))
-    for _ in range(rng.randint(1, 3)):
-        terms = [(rng.randint(1, 40), v) for v in rng.sample(pool, rng.randint(5, variables))]
-        rows.append((terms, rng.choice(["<=", ">="]), sum(w for w, _ in terms) // 2))
-    return rows
 
 
 # With these, a few variables reach the binary counts, the diagrams and the coarse copies.

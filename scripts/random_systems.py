@@ -48,6 +48,24 @@ def random_rows(rng, variables):
     return rows
 
 
+def covering_rows(rng, variables):
+    """Rows that presolve leaves alone: packings, coverings and knapsacks, or parities."""
+    pool, rows = range(1, variables + 1), []
+    if rng.random() < 0.25:
+        uses = rng.sample([*pool, *pool], 2 * variables)
+        return [
+            ([(1, v) for v in uses[start : start + 4]], "=", rng.choice([1, 2, 2]))
+            for start in range(0, len(uses), 4)
+        ]
+    for _ in range(rng.randint(2, variables)):
+        terms = [(1, v) for v in rng.sample(pool, rng.randint(2, 4))]
+        rows.append((terms, rng.choice(["<=", ">="]), 1))
+    for _ in range(rng.randint(1, 3)):
+        terms = [(rng.randint(1, 40), v) for v in rng.sample(pool, rng.randint(5, variables))]
+        rows.append((terms, rng.choice(["<=", ">="]), sum(w for w, _ in terms) // 2))
+    return rows
+
+
 def opb_of(rows, variables, objective=(), sense="min", shown=None):
     def spelt(terms):
         return " ".join(f"{w:+} {'~' * (x < 0)}x{abs(x)}" for w, x in terms)
@@ -86,7 +104,9 @@ def expect(found, wanted, what):
 class Case:
     def __init__(self, rng):
         self.rng, self.variables = rng, rng.randint(3, MOST_VARIABLES)
-        self.rows, pool = random_rows(rng, self.variables), range(1, self.variables + 1)
+        is_covering = self.variables > MOST_VARIABLES // 2 and rng.random() < 0.4
+        self.rows = (covering_rows if is_covering else random_rows)(rng, self.variables)
+        pool = range(1, self.variables + 1)
         weight = rng.choice(WEIGHTS)
         self.objective = [(weight(rng), rng.choice([v, v, -v])) for v in pool]
         self.sense, self.shown = rng.choice(["min", "max"]), rng.sample(pool, rng.randint(1, 3))
