@@ -228,3 +228,9 @@ def test_a_huge_header_costs_no_memory_for_each_variable():
     assert satmines.check(system, satmines.solutions(system, 50)).right == 50
     with pytest.raises(satmines.LimitError, match="20,000 variables are too many"):
         satmines.analyze(system, memory=1)
+
+
+def test_a_total_that_presolve_leaves_alone_is_encoded_as_on_the_board():
+    board = satmines.Board(["0" + "." * 101], 50)
+    system, _ = disguised(board, "native")
+    assert satmines.encode(system).clauses == satmines.encode(board).clauses

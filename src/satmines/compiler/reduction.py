@@ -69,7 +69,8 @@ def reduce_rows(
     ranks = variable_ranks(rows, recipe.order, recipe.seed, budget)
     given = rows if rows.grid else sorted_rows(rows, ranks)
     rows = with_main_row(given)
-    reduction = Reduction(rows, nothing, removed, is_board_like=_is_board_like(rows), define=define)
+    is_board_like = _is_board_like(rows, had_others=len(whole) > 1)
+    reduction = Reduction(rows, nothing, removed, is_board_like=is_board_like, define=define)
     if steps and rows.grid is None:
         from satmines.compiler.tightening import tightened
 
@@ -102,10 +103,10 @@ def reduce_rows(
     return replace(reduction, rows=rows, order=left, removed=removed, may_be_tight=is_tight)
 
 
-def _is_board_like(rows: Rows) -> bool:
+def _is_board_like(rows: Rows, had_others: bool) -> bool:
     """Whether the rows are short exact counts, and the main one is an exact count too."""
     if rows.grid is not None or (main := rows.main) is None:
         return rows.grid is not None
     is_total = main.lower == main.upper and np.isin(main.weights[rows.unknown], (0, 1)).all()
-    has_clues = len(rows) and has_short_counts_only(rows) and (rows.lower == rows.upper).all()
+    has_clues = had_others and has_short_counts_only(rows) and (rows.lower == rows.upper).all()
     return bool(is_total and has_clues)
