@@ -126,10 +126,11 @@ def test_a_long_clause_and_a_lone_solution_are_counted_without_ganak(monkeypatch
     assert satmines.count(system_of(powers, 8)) == len(solutions_of(powers, 8)) > 0
 
 
-def test_a_system_that_is_too_wide_stops_with_status_3():
-    satmines.encode(satmines.generate(41, 41, family="lattice"), "native").write("wide.opb", "opb")
+def test_a_system_that_is_too_wide_stops_with_status_3(tmp_path):
+    wide = tmp_path / "wide.opb"
+    satmines.encode(satmines.generate(41, 41, family="lattice"), "native").write(wide, "opb")
     for command in ("analyze", "sample"):
-        result = run(command, "wide.opb", "--memory", 100)
+        result = run(command, wide, "--memory", 100)
         assert result.returncode == 3 and "constraints is too wide" in result.stderr
 
 
@@ -172,8 +173,8 @@ def test_the_size_limit_names_the_row_that_passes_it(repeats):
 
 
 @pytest.mark.parametrize("options", [[], ["--encoding", "sm-bdd"]])
-def test_a_drat_proof_of_a_bare_contradiction_gets_a_warning(options):
-    result = run("solve", "--proof", "no.drat", *options, stdin="+2 x1 +2 x2 = 3 ;\n")
+def test_a_drat_proof_of_a_bare_contradiction_gets_a_warning(options, tmp_path):
+    result = run("solve", "--proof", tmp_path / "no.drat", *options, stdin="+2 x1 +2 x2 = 3 ;\n")
     assert result.returncode == 1 and "DRAT proof shows nothing" in result.stderr
 
 
@@ -196,7 +197,7 @@ host()
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_optimize_writes_the_best_so_far_at_a_limit(monkeypatch, capsys):
+def test_optimize_writes_the_best_so_far_at_a_limit(monkeypatch, capsys, tmp_path):
     from satmines.cli.main import run as run_here
 
     def stopped(self, bounded, better_than, is_leap=False):
@@ -207,10 +208,10 @@ def test_optimize_writes_the_best_so_far_at_a_limit(monkeypatch, capsys):
     monkeypatch.setattr(optimization._Finder, "solution", stopped)
     best = satmines.optimize(satmines.read_system(SHOPPING))
     assert (best.objective, best.optimal) == (12, False) and best.bound <= 8
-    assert run_here(["optimize", str(SHOPPING), "--to", "competition", "-o", "best"]) == 3
+    written = tmp_path / "best"
+    assert run_here(["optimize", str(SHOPPING), "--to", "competition", "-o", str(written)]) == 3
     assert "not known to be optimal" in capsys.readouterr().err
-    with open("best") as written:
-        assert written.read() == "o 12\ns SATISFIABLE\nv bread jam cheese apples\n"
+    assert written.read_text() == "o 12\ns SATISFIABLE\nv bread jam cheese apples\n"
 
 
 def test_optimize_gives_json_and_refuses_what_has_no_objective():
