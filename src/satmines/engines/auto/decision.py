@@ -21,6 +21,7 @@ from satmines.solvers.choice import SolverChoice
 
 # Meeting short counts and steering them to the total seldom takes more work than this.
 _USUAL_WORK, _USUAL_WORK_PER_ROW = 100_000, 100
+_PARITY_WAIT_PER_ROW = 10  # a few times what the elimination itself takes
 _LOADING_HIGHS = 20_000
 _SWEEP_MB = 300
 # HiGHS's first pivot takes time in the square of the longest row, and cannot be interrupted.
@@ -72,9 +73,10 @@ def _schedule(
 ) -> Iterator[Method[Ints | Refutation | None]]:
     """The methods, each after the work that the others get to do first."""
     if rows.grid or (has_short_counts_only(rows) and (rows.lower == rows.upper).any()):
-        usual = _USUAL_WORK + _USUAL_WORK_PER_ROW * effective_rows(rows)
+        size = effective_rows(rows)
+        usual = _USUAL_WORK + _USUAL_WORK_PER_ROW * size
         yield _in_parts(rows, solver, budget, guide)
-        yield after(usual // 2, _by_parity(rows, budget))
+        yield after(_USUAL_WORK // 2 + _PARITY_WAIT_PER_ROW * size, _by_parity(rows, budget))
         if with_mip:
             yield after(usual, _by_mip(rows, budget))
         yield after(2 * usual, _by_branching(rows, budget))
