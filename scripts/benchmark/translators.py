@@ -30,6 +30,8 @@ TRANSLATORS = {
     "pindakaas": ("pindakaas", [*_PEER, "pindakaas", "{opb}"]),
     "pblib": ("pypblib", [*_PEER, "pblib", "{opb}"]),
     "minisat+": ("minisat+", ["minisat+", "{opb}", "-v0", "-cnf={cnf}"]),
+    # Its default mix of encodings exports formulas with solutions that the input lacks.
+    "minisat+ -cb": ("minisat+", ["minisat+", "{opb}", "-v0", "-cb", "-cnf={cnf}"]),
 }
 SOLVERS = {
     "clasp": ("clasp", ["clasp", "{opb}"]),
@@ -91,7 +93,7 @@ def _verdict(name, case, log):
         return None
     if true is None:
         return "wrong" if case.solvable else "no"
-    if name == "minisat+":  # its formula numbers them by first use
+    if name.startswith("minisat+"):  # its formula numbers them by first use
         used = list(dict.fromkeys(variable for terms, _, _ in case.rows for variable in terms))
         true = [used[number - 1] for number in true if number <= len(used)]
     return "yes" if case.is_solution(true) else "wrong"
