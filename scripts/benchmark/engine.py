@@ -38,6 +38,7 @@ from benchmark.table import heading, row
 from satmines.formats.systems.reader import parse_system
 
 LARGEST_EXPORT = 101
+CLOCK_TICK = 0.001  # under a CPU timer the clock moves in ticks, and a quick run can read as 0
 FAULTS = []
 
 
@@ -55,6 +56,7 @@ def forked(work, seconds):
         except Exception as error:
             result = error
         used = time.process_time() - start + os.times().children_user + os.times().children_system
+        used = max(used, CLOCK_TICK)
         os.write(writing, pickle.dumps((result, used) if used < seconds else (None, seconds)))
         os._exit(0)
     os.close(writing)
