@@ -80,7 +80,8 @@ def _schedule(
         if with_mip:
             yield after(usual, _by_mip(rows, budget))
         yield after(2 * usual, _by_branching(rows, budget))
-        yield after(3 * usual, _by_learning(rows, solver, budget))
+        # Of the boards that take this long, the dual total settles the most, for the least work.
+        yield after(usual, favoured(4, _by_learning(rows, solver, budget)))
         return
     # A half for every variable meets any clauses, so the more there are, the less LP has to say.
     clauses = np.count_nonzero(rows.is_clause)
