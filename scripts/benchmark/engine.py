@@ -38,7 +38,6 @@ from benchmark.table import heading, row
 from satmines.formats.systems.reader import parse_system
 
 LARGEST_EXPORT = 101
-CLOCK_TICK = 0.001  # under a CPU timer the clock moves in ticks, and a quick run can read as 0
 FAULTS = []
 
 
@@ -56,7 +55,6 @@ def forked(work, seconds):
         except Exception as error:
             result = error
         used = time.process_time() - start + os.times().children_user + os.times().children_system
-        used = max(used, CLOCK_TICK)
         os.write(writing, pickle.dumps((result, used) if used < seconds else (None, seconds)))
         os._exit(0)
     os.close(writing)
@@ -102,15 +100,15 @@ def solved(problem, **options):
 
 
 def decided(case, contenders, seconds):
-    """Each contender's seconds, or None for no right answer."""
+    """Each contender's seconds, or infinity for no right answer."""
     times = {}
     for name, work in contenders.items():
         true, used = forked(work, seconds)
         is_right = case.solvable is not True if true is False else case.is_solution(true or ())
         if true is not None and not is_right and name != "HiGHS":
             FAULTS.append(f"{name} on {case.name}")
-        times[name] = used if true is not None and is_right else None
-    row(case.name, *(f"{t:.2f}" if t else "open" for t in times.values()), file=sys.stderr)
+        times[name] = used if true is not None and is_right else np.inf
+    row(case.name, *(f"{t:.2f}" if t < np.inf else "open" for t in times.values()), file=sys.stderr)
     return times
 
 
@@ -118,15 +116,10 @@ def show(results, seconds, factor, margin):
     heading(f"of {len(results)}", "answered", f"seconds, with {seconds:g} for one that is open")
     for name in next(iter(results.values())):
         times = [each[name] for each in results.values()]
-        row(name, str(sum(map(bool, times))), f"{sum(t or seconds for t in times):.1f}")
-    best = {
-        name: min(filter(None, [*times.values()][1:]), default=None)
-        for name, times in results.items()
-    }
-    late = [
-        n for n, t in best.items() if t and (results[n]["satmines"] or np.inf) > factor * t + margin
-    ]
-    answered = sum(map(bool, best.values()))
+        row(name, str(np.isfinite(times).sum()), f"{np.minimum(times, seconds).sum():.1f}")
+    best = {name: min([*times.values()][1:], default=np.inf) for name, times in results.items()}
+    late = [name for name, t in best.items() if results[name]["satmines"] > factor * t + margin]
+    answered = sum(t < np.inf for t in best.values())
     print(f"\n{len(late)} of {answered} past {factor}t + {margin} s: {', '.join(late)}")
 
 
