@@ -8,6 +8,7 @@ narrow components.
 import itertools
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -96,6 +97,10 @@ class _Steering:
         self._memory = MemoryBudget(budget)
         self._stride = len(rows.unknown)  # the most that a window is asked to move
 
+    @cached_property
+    def _order(self) -> Ints:
+        return ordered_rows(self.rows)
+
     @property
     def _gap(self) -> int:
         """What the count must gain or lose before the free variables can finish."""
@@ -183,8 +188,7 @@ class _Steering:
         if attempt == 1 and len(self.rows) <= _WINDOW_ROWS:
             yield self.rows, np.arange(len(self.values))
             return
-        order = ordered_rows(self.rows)
-        order = order[~np.isin(self._labels[order], list(self._parts))]
+        order = self._order[~np.isin(self._labels[self._order], list(self._parts))]
         uses = np.bincount(self.rows.members)
         for start in range(0, len(order), _WINDOW_ROWS):
             part, variables = self.rows.part(np.sort(order[start : start + _WINDOW_ROWS]))
